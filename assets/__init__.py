@@ -1,0 +1,1 @@
+"""The Dagster graph. Wiring only: the logic is in the library."""

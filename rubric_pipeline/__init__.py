@@ -1,0 +1,1 @@
+"""Measures the people and models that grade training data."""

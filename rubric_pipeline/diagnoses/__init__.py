@@ -1,0 +1,1 @@
+"""Tables of findings about dimensions, anchors and graders."""

@@ -1,0 +1,31 @@
+"""The labels that count, ready for statistics."""
+
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from rubric_pipeline.config.rubric import Rubric
+from rubric_pipeline.ratings import Floats, Ints, Ratings
+
+
+@dataclass(frozen=True)
+class Labels:
+    """Each mapping has an entry for every dimension of the rubric, even one that awaits labels."""
+
+    rubric: Rubric
+    items: pd.Index
+    """Item ids, sorted. An item's number is its position here."""
+    graders: pd.Index
+    """Grader ids, sorted. A grader's number is their position here."""
+    ratings: dict[str, Ratings]
+    gold: dict[str, Floats]
+    """For each item, gold's score, or NaN where it has none."""
+    gold_panel: dict[str, Ratings] = field(default_factory=dict)
+    """Gold before its median was taken. Its graders are numbered by `gold_graders`."""
+    gold_graders: pd.Index = field(default_factory=lambda: pd.Index([], dtype="str"))
+    decisions: dict[str, Floats] = field(default_factory=dict)
+    """For each item, the adjudicators' ruling, or NaN where there is none or they disagree."""
+    not_applicable: dict[str, tuple[Ints, Ints]] = field(default_factory=dict)
+    """The item and the grader of each answer of "not applicable"."""
+    models: frozenset[str] = frozenset()
+    """The grader ids that are models. The rest are people."""

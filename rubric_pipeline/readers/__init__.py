@@ -1,0 +1,1 @@
+"""Files as people and tools save them, read into rows of one shape."""

@@ -1,0 +1,1 @@
+"""What a project must remember and cannot recompute."""

@@ -1,0 +1,1 @@
+"""Consensus, gates, item scores and the adjudication queue."""

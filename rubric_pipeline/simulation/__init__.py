@@ -1,0 +1,1 @@
+"""Synthetic graders with planted defects."""

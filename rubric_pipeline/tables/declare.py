@@ -1,0 +1,93 @@
+"""Shorthand for declaring a table as a pandera schema, and for making a frame that meets one."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pandera.pandas as pandera
+import pyarrow as pa
+
+Tables = dict[str, pd.DataFrame]
+"""Frames by table name: what each step of a run returns."""
+
+TEXTS = pd.ArrowDtype(pa.list_(pa.string()))
+_FAILURES_SHOWN = 5
+
+
+def table(name: str, row: str, /, **columns: pandera.Column) -> pandera.DataFrameSchema:
+    """A table, where `row` completes the sentence "One row for each ..."."""
+    return pandera.DataFrameSchema(columns, name=name, description=f"One row for each {row}.", strict=True)
+
+
+def _column(dtype: Any, sql: str, about: str, null: bool, check: pandera.Check | None = None) -> pandera.Column:
+    return pandera.Column(dtype, check, nullable=null, description=about, metadata={"sql": sql, "dtype": dtype})
+
+
+def text(about: str, *, null: bool = False) -> pandera.Column:
+    return _column(pd.StringDtype("pyarrow"), "VARCHAR", about, null)
+
+
+def coded(about: str, *, null: bool = False) -> pandera.Column:
+    """Text that repeats, in a table that grows with the labels. It is held as a categorical."""
+    return _column("category", "VARCHAR", about, null)
+
+
+def word(about: str, words: Sequence[str], *, null: bool = False) -> pandera.Column:
+    """One of a closed vocabulary."""
+    listed = ", ".join(f"`{each}`" for each in words)
+    check = pandera.Check(lambda column: set(column.dropna().unique()) <= set(words), error=f"one of {listed}")
+    return _column("category", "VARCHAR", f"{about} One of {listed}.", null, check)
+
+
+def texts(about: str) -> pandera.Column:
+    return _column(TEXTS, "VARCHAR[]", about, False)
+
+
+def count(about: str, *, null: bool = False) -> pandera.Column:
+    check = pandera.Check.ge(0, n_failure_cases=_FAILURES_SHOWN)
+    return _column("Int64" if null else "int64", "BIGINT", about, null, check)
+
+
+def figure(about: str, *, null: bool = True) -> pandera.Column:
+    """A finite number. NaN in a frame is published as null."""
+    return _column("float64", "DOUBLE", about, null, pandera.Check(lambda c: not np.isinf(c).any(), error="finite"))
+
+
+def flag(about: str, *, null: bool = False) -> pandera.Column:
+    return _column("boolean" if null else "bool", "BOOLEAN", about, null)
+
+
+def moment(about: str, *, null: bool = True) -> pandera.Column:
+    """A time in UTC."""
+    return _column("datetime64[us]", "TIMESTAMP", about, null)
+
+
+def frame(schema: pandera.DataFrameSchema, data: Mapping[str, Any] | Iterable[Mapping[str, Any]] = ()) -> pd.DataFrame:
+    """The table of `data`, given as columns or as rows, checked against its contract.
+
+    A column that may be null may be left out. Nothing is rounded or parsed on the way.
+    """
+    if not isinstance(data, Mapping):
+        rows = list(data)
+        names = {name for row in rows for name in row} if rows else schema.columns
+        data = {name: [row.get(name) for row in rows] for name in names}
+    if unknown := set(data) - set(schema.columns):
+        raise KeyError(f"{schema.name} has no column {sorted(unknown)}")
+    length = len(next(iter(data.values())))
+    columns = {
+        name: _series(data.get(name), length, (column.metadata or {})["dtype"])
+        for name, column in schema.columns.items()
+    }
+    built = pd.DataFrame(columns, copy=False)
+    return schema.validate(built, inplace=True) if length else built
+
+
+def _series(values: Any, length: int, dtype: Any) -> pd.Series:
+    if values is None:
+        return pd.Series(index=pd.RangeIndex(length), dtype=dtype)
+    if isinstance(values, pd.Series | pd.Index):
+        values = values.array
+    elif isinstance(values, pa.Array | pa.ChunkedArray):
+        values = pd.arrays.ArrowExtensionArray(values) if dtype is TEXTS else values.to_pandas().array
+    return pd.Series(values, dtype=dtype, copy=False)

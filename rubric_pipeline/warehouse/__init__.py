@@ -1,0 +1,1 @@
+"""Publishing runs, and reading them back."""
