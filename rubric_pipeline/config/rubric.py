@@ -88,7 +88,7 @@ class Rubric(Strict):
     """What graders are asked, and how their answers become a score."""
 
     name: Text
-    version: Text
+    version: Text = "1"
     overall_scale: Points
     adjudicate_when_gap_at_least: Annotated[float, Field(gt=0)] = 2.0
     dimensions: Annotated[list[Dimension], Field(min_length=1, max_length=MAX_DIMENSIONS)]
