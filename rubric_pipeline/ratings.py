@@ -12,7 +12,7 @@ Ints = NDArray[np.integer]
 Flags = NDArray[np.bool_]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Ratings:
     """Labels sorted by item and then grader, at most one for each pair.
 

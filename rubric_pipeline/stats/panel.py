@@ -1,0 +1,130 @@
+"""What the rest of the panel makes of each label's item: the reference to use where there is no gold."""
+
+from dataclasses import dataclass
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from rubric_pipeline.ratings import Flags, Floats, Ints, Ratings
+
+_PASSES = 3
+_CORRELATION_RANGE = (0.05, 0.85)
+_KEPT_SHARE_OF_MEDIAN = 0.6
+_CONTRARY_MARGIN = 0.3
+_PRIOR_LABELS_FOR_OFFSET = 2
+_PRIOR_LABELS_FOR_CORRELATION = 5
+_FITTED_LABELS = 40_000
+_FITTED_LABELS_A_GRADER = 200
+_GOLDEN_RATIO_32 = np.uint32(2_654_435_769)
+
+
+@dataclass(frozen=True)
+class Panel:
+    """`reference` has an entry for each label. The other arrays have one for each grader."""
+
+    reference: Floats
+    """The other kept graders' weighted mean, offsets removed. NaN where no other kept grader scored the item."""
+    offset: Floats
+    """How far above the median grader they score, in the scale's units. 0 if they share no item."""
+    correlation: Floats
+    """With the reference, shrunk toward the median grader's. NaN if they share no item."""
+    weight: Floats
+    """Their weight in the others' references. 0 unless kept."""
+    is_kept: Flags
+    """Whether they follow the rest closely enough to be part of the reference."""
+    is_weak: bool
+    """Whether the median grader does not follow the rest at all, so that the reference means nothing."""
+
+
+_PANELS: WeakKeyDictionary[Ratings, Panel] = WeakKeyDictionary()
+
+
+def panel_reference(ratings: Ratings) -> Panel:
+    """Each label's leave-one-out reference. Computed once for each `Ratings` object: do not write to its arrays.
+
+    A grader's weight is r²/(1-r²), the signal-to-noise ratio of a one-factor model, r being their correlation
+    with the rest. One whose r is under 0.6 of the median is left out, so a guesser or a reversed grader does not
+    blur everyone else's reference. With one grader, or no item in common, every reference is NaN.
+    """
+    if ratings not in _PANELS:
+        _PANELS[ratings] = _fit(ratings)
+    return _PANELS[ratings]
+
+
+def sample_of_items(ratings: Ratings, labels_in_all: int, labels_a_grader: int) -> Flags:
+    """Marks the labels of a fixed sample of whole items, in which no grader is left with too few labels."""
+    if len(ratings) <= labels_in_all:
+        return np.ones(len(ratings), dtype=bool)
+    labels = np.bincount(ratings.grader, minlength=ratings.n_graders)
+    share = np.maximum(labels_in_all / len(ratings), labels_a_grader / np.maximum(labels, 1))
+    limit = (np.minimum(share, 1) * np.iinfo(np.uint32).max).astype(np.uint32)
+    # Fibonacci hashing spreads the sample evenly, and no period in a grading plan lines up with it.
+    is_drawn = ratings.item.astype(np.uint32) * _GOLDEN_RATIO_32 <= limit[ratings.grader]
+    is_sampled = np.zeros(ratings.n_items, dtype=bool)
+    is_sampled[ratings.item[is_drawn]] = True
+    return is_sampled[ratings.item]
+
+
+def item_runs(item: Ints) -> Ints:
+    """Renumbers sorted item numbers from 0 with no gaps, so that sums by item stay as small as the sample."""
+    return np.cumsum(np.diff(item, prepend=item[:1]) != 0)
+
+
+def _fit(ratings: Ratings) -> Panel:
+    sample = ratings.where(sample_of_items(ratings, _FITTED_LABELS, _FITTED_LABELS_A_GRADER))
+    item = item_runs(sample.item)
+    is_shared = np.bincount(item)[item] > 1
+    item, grader, score = item[is_shared], sample.grader[is_shared].astype(np.intp), sample.score[is_shared]
+    is_present = np.bincount(grader, minlength=ratings.n_graders) > 0
+    offset, weight = np.zeros(ratings.n_graders), is_present.astype(float)
+    if not is_present.any():
+        return Panel(np.full(len(ratings), np.nan), offset, offset + np.nan, weight, is_present, is_weak=True)
+
+    for _ in range(_PASSES):
+        reference, others_share = _others_mean(item, score - offset[grader], weight[grader])
+        has = ~np.isnan(reference)
+        compared = grader[has], score[has], reference[has]
+        offset = _offsets(*compared, others_share[has], offset)
+        correlation, typical = _correlations(*compared, ratings.n_graders)
+        # Where nobody agrees, only a grader who runs against the rest is dropped: they may be the cause.
+        floor = min(_KEPT_SHARE_OF_MEDIAN * typical, typical - _CONTRARY_MARGIN * (typical <= 0))
+        is_kept = is_present & (correlation >= floor)
+        signal = np.clip(correlation, *_CORRELATION_RANGE) ** 2
+        weight = np.where(is_kept, signal / (1 - signal), 0)
+
+    reference, _ = _others_mean(ratings.item, ratings.score - offset[ratings.grader], weight[ratings.grader])
+    return Panel(reference, offset, np.where(is_present, correlation, np.nan), weight, is_kept, typical <= 0)
+
+
+def _others_mean(item: Ints, score: Floats, weight: Floats) -> tuple[Floats, Floats]:
+    """The weighted mean of the other labels on each label's item, and their share of the item's weight."""
+    weighted = weight * score
+    total = np.bincount(item, weight)[item]
+    others = total - weight
+    others[others < 1e-9] = np.nan
+    return (np.bincount(item, weighted)[item] - weighted) / others, others / total
+
+
+def _offsets(grader: Ints, score: Floats, reference: Floats, others_share: Floats, offset: Floats) -> Floats:
+    """One step of alternating least squares. A full step toward the others would make two graders swap places."""
+    labels = np.bincount(grader, minlength=len(offset))
+    residual = np.bincount(grader, (score - offset[grader] - reference) * others_share, len(offset))
+    moved = (labels * offset + residual) / (labels + _PRIOR_LABELS_FOR_OFFSET)
+    return np.where(labels > 0, moved - np.median(moved[labels > 0]), 0) if labels.any() else offset
+
+
+def _correlations(grader: Ints, score: Floats, reference: Floats, n_graders: int) -> tuple[Floats, float]:
+    """Each grader's Pearson correlation with the reference, 0 where either is constant; and the typical one."""
+    labels = np.bincount(grader, minlength=n_graders)
+    x, y = (
+        each - (np.bincount(grader, each, n_graders) / np.maximum(labels, 1))[grader] for each in (score, reference)
+    )
+    xx, yy, xy = (np.bincount(grader, each, n_graders) for each in (x * x, y * y, x * y))
+    varies = (xx > 1e-12) & (yy > 1e-12)
+    own = np.divide(xy, np.sqrt(xx * yy), out=np.zeros(n_graders), where=varies)
+    if not varies.any():
+        return own, 0.0
+    # In a crowd most graders give a handful of labels, whose correlation is 1 or -1 by accident.
+    is_measured = varies & (labels >= min(2 * _PRIOR_LABELS_FOR_CORRELATION, labels[varies].max()))
+    typical = float(np.median(own[is_measured]))
+    return typical + (own - typical) * labels / (labels + _PRIOR_LABELS_FOR_CORRELATION), typical
