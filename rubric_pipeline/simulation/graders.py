@@ -1,0 +1,73 @@
+"""Simulated graders, and the defects that can be planted in them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rubric_pipeline.ratings import Flags, Ints
+from rubric_pipeline.simulation.truth import USUAL_NOISE, Truth
+
+_CENTRAL_SPREAD = 0.5
+
+
+@dataclass(frozen=True)
+class SimulatedGrader:
+    """A careful grader unless told otherwise. Sizes are in scale points, or quarters of a scale of over 11 points."""
+
+    name: str
+    noise: float = USUAL_NOISE
+    bias: float = 0.0
+    """Positive is generous, negative harsh."""
+    guess_rate: float = 0.0
+    """The share of their scores that are drawn evenly from the scale."""
+    confuses: tuple[str, float] | None = None
+    """A dimension and a point. Between that point and the next they flip a coin."""
+    moves_cut: tuple[str, float, float] | None = None
+    """A dimension, a point, and how much more they demand of an item before giving the next point."""
+    is_central: bool = False
+    """They see every item half as far from the middle as it is."""
+    is_reversed: bool = False
+    is_constant: bool = False
+    """They give every item the most common true score."""
+    copies: str | None = None
+    """The name of a grader, earlier in the panel, whose scores they hand in."""
+    own_share: float = 0.0
+    """The share of items that a copier grades for themselves."""
+
+
+def grade(truth: Truth, graders: Sequence[SimulatedGrader], dimension: str, rng: np.random.Generator) -> Ints:
+    """The position on the scale that each grader gives each item, with a row for each item."""
+    given: dict[str, Ints] = {}
+    for grader in graders:
+        point = _own_points(truth, grader, dimension, rng)
+        if grader.copies is not None:
+            point = np.where(rng.random(len(point)) < grader.own_share, point, given[grader.copies])
+        given[grader.name] = point.astype(np.int16)
+    return np.column_stack(list(given.values()))
+
+
+def assign(n_items: int, n_graders: int, graders_per_item: int | Ints | None, rng: np.random.Generator) -> Flags:
+    """Who grades what, with a row for each item: everyone, or so many drawn at random."""
+    if graders_per_item is None:
+        return np.ones((n_items, n_graders), dtype=bool)
+    return rng.permuted(np.arange(n_graders) < np.broadcast_to(graders_per_item, n_items)[:, None], axis=1)
+
+
+def _own_points(truth: Truth, grader: SimulatedGrader, dimension: str, rng: np.random.Generator) -> Ints:
+    size, top = len(truth.trait), len(truth.values) - 1
+    if grader.is_constant:
+        return np.full(size, np.argmax(truth.shares))
+    seen = truth.perceived(grader.noise, rng)
+    if grader.is_central:
+        seen = top / 2 + (seen - top / 2) * _CENTRAL_SPREAD
+    cuts = np.arange(top) + 0.5
+    if grader.moves_cut is not None and grader.moves_cut[0] == dimension:
+        cuts[np.searchsorted(truth.values, grader.moves_cut[1])] += grader.moves_cut[2] * truth.unit
+    point = np.searchsorted(np.sort(cuts), seen + grader.bias * truth.unit)
+    if grader.confuses is not None and grader.confuses[0] == dimension:
+        low = np.searchsorted(truth.values, grader.confuses[1])
+        point = np.where((point == low) | (point == low + 1), low + rng.integers(2, size=size), point)
+    if grader.is_reversed:
+        point = top - point
+    return np.where(rng.random(size) < grader.guess_rate, rng.integers(top + 1, size=size), point)
