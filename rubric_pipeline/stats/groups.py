@@ -1,0 +1,35 @@
+"""Groups of graders that no item connects."""
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from rubric_pipeline.ratings import Ints, Ratings
+from rubric_pipeline.stats.pairs import renumber
+
+
+def grader_groups(ratings: Ratings) -> Ints:
+    """Each grader's group, from 0, the one with most labels first; -1 for a grader with no label.
+
+    Two graders are in one group if a chain of shared items joins them. Between groups, a difference in scores may
+    as well come from the items as from the graders.
+    """
+    size, grader = ratings.n_graders, ratings.grader
+    is_link = ratings.item[1:] == ratings.item[:-1]
+    links, _ = renumber(grader[:-1][is_link].astype(np.int64) * size + grader[1:][is_link], size * size)
+    graph = coo_array((np.ones(len(links)), np.divmod(links, max(size, 1))), shape=(size, size))
+    root = connected_components(graph, directed=False)[1][grader]
+    labels = np.bincount(root, minlength=size)
+    # Ties go to the group with the first item, so that the numbers do not follow graders' names.
+    first_label = np.full(size, len(root))
+    np.minimum.at(first_label, root, np.arange(len(root)))
+    group = np.full(size, -1)
+    group[grader] = np.argsort(np.lexsort((first_label, -labels)))[root]
+    return group
+
+
+def median_by_group(values: np.ndarray, group: Ints, n_groups: int) -> np.ndarray:
+    """The median of each group's values. NaN for a group with none."""
+    sizes = np.bincount(group, minlength=n_groups)
+    ordered, starts = np.append(values[np.lexsort((values, group))], np.nan), np.cumsum(sizes) - sizes
+    return np.where(sizes > 0, (ordered[starts + (sizes - 1) // 2] + ordered[starts + sizes // 2]) / 2, np.nan)
