@@ -1,7 +1,10 @@
 """The labels that count, ready for statistics."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from rubric_pipeline.config.rubric import Rubric
@@ -29,3 +32,20 @@ class Labels:
     """The item and the grader of each answer of "not applicable"."""
     models: frozenset[str] = frozenset()
     """The grader ids that are models. The rest are people."""
+
+    def item_ids(self, numbers: Ints) -> pd.Categorical:
+        """A table's `item_id` column."""
+        return pd.Categorical.from_codes(numbers, dtype=self._item_type, validate=False)
+
+    def grader_ids(self, numbers: Ints) -> pd.Categorical:
+        return pd.Categorical.from_codes(numbers, self.graders, validate=False)
+
+    def dimension_keys(self, lengths: Sequence[int]) -> pd.Categorical:
+        """The `dimension` column of a table that has so many rows for each dimension in turn."""
+        keys = self.rubric.keys
+        codes = np.arange(len(keys), dtype=np.min_scalar_type(-len(keys) - 1))
+        return pd.Categorical.from_codes(np.repeat(codes, lengths), keys, validate=False)
+
+    @cached_property
+    def _item_type(self) -> pd.CategoricalDtype:
+        return pd.CategoricalDtype(self.items)

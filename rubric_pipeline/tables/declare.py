@@ -91,3 +91,26 @@ def _series(values: Any, length: int, dtype: Any) -> pd.Series:
     elif isinstance(values, pa.Array | pa.ChunkedArray):
         values = pd.arrays.ArrowExtensionArray(values) if dtype is TEXTS else values.to_pandas().array
     return pd.Series(values, dtype=dtype, copy=False)
+
+
+def merged(steps: Iterable[Tables]) -> Tables:
+    """The tables of several steps. Frames of one name are joined end to end."""
+    parts: dict[str, list[pd.DataFrame]] = {}
+    for tables in steps:
+        for name, part in tables.items():
+            parts.setdefault(name, []).append(part)
+    return {name: _joined([each for each in frames if len(each)] or frames[:1]) for name, frames in parts.items()}
+
+
+def _joined(frames: list[pd.DataFrame]) -> pd.DataFrame:
+    if len(frames) == 1:
+        return frames[0]
+    columns = {}
+    for name, dtype in frames[0].dtypes.items():
+        pieces = [each[name] for each in frames]
+        if isinstance(dtype, pd.CategoricalDtype):
+            as_text = [piece.cat.rename_categories(piece.cat.categories.astype("str")) for piece in pieces]
+            columns[name] = pd.api.types.union_categoricals(as_text)
+        else:
+            columns[name] = pd.concat(pieces, ignore_index=True)
+    return pd.DataFrame(columns, copy=False)

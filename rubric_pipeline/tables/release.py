@@ -86,3 +86,10 @@ CARRY_OVERS = table(
     from_key=text("The configuration that the labels were given under."),
     to_key=text("The configuration that they were carried to."),
 )
+
+RULES_IN_FORCE = table(
+    "rules",
+    "release rule or setting in force",
+    name=text("Its name in the evaluator's file."),
+    value=text("Its value, as JSON. An earlier, stricter value stands in for one that was loosened."),
+)

@@ -1,0 +1,31 @@
+"""Writes that survive a crash: a reader sees all of one, or none of it."""
+
+import os
+from pathlib import Path
+
+PARTIAL = ".partial"
+"""Ends the name of anything that is still being written."""
+
+
+def sync(path: Path) -> None:
+    """Flushes a file, or a folder's list of names, to the disk."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def partial_for(path: Path) -> Path:
+    return path.with_name(f".{path.name}.{os.getpid()}{PARTIAL}")
+
+
+def write_whole(path: Path, text: str, staging: Path | None = None) -> None:
+    """Writes `text` under another name, in `staging` if given, and renames it to `path`."""
+    partial = partial_for(staging / path.name if staging else path)
+    try:
+        partial.write_text(text, encoding="utf-8")
+        sync(partial)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,149 @@
+"""Turns the rows that stand into arrays for each dimension, and into their tables."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rubric_pipeline.config.rubric import Dimension, Rubric
+from rubric_pipeline.labels.columns import NO_TIME, index_of, narrowest
+from rubric_pipeline.labels.hashes import Hashes, distinct, hash_rows, part
+from rubric_pipeline.labels.labels import Labels
+from rubric_pipeline.labels.scored_rows import Answers, ScoredRows
+from rubric_pipeline.ratings import Floats, Ints, Ratings
+from rubric_pipeline.tables.declare import Tables, frame
+from rubric_pipeline.tables.labels import DECISIONS, GOLD, LABELS
+
+_GIVEN = (None, "not_applicable", "no_grade", "blank", "off_scale", "unreadable")
+"""A row with one of these reasons shows that its item was put to its grader."""
+
+
+@dataclass(frozen=True)
+class Settled:
+    """One role's rows once repeats are settled, with their ids numbered."""
+
+    rows: ScoredRows
+    items: pa.Array
+    graders: pa.Array
+    item: Ints
+    grader: Ints
+    answers: dict[str, Answers]
+
+    @classmethod
+    def of(cls, rows: ScoredRows, rubric: Rubric) -> "Settled":
+        given = rows.having(*_GIVEN) & (rows.item.codes >= 0)
+        given = slice(None) if given.all() else given
+        items, graders = rows.item.used(given).sort(), rows.grader.used(given).sort()
+        item, grader = rows.item.numbers_in(items), rows.grader.numbers_in(graders)
+        answers = {dimension.key: rows.answers(dimension, item, grader) for dimension in rubric.dimensions}
+        return cls(rows, items, graders, item, grader, answers)
+
+    def ratings(self, dimension: Dimension, items: pa.Array) -> Ratings:
+        """The scores on those of `items` that have any."""
+        rows = self.answers[dimension.key].scored
+        item = self.item[rows].astype(np.int32, copy=False)
+        if items is not self.items:
+            item = pc.index_in(self.items, items).fill_null(-1).to_numpy()[item]
+            rows, item = rows[item >= 0], item[item >= 0]
+        score, values = self.rows.score, np.array(dimension.points)
+        if dimension.is_continuous:
+            values = np.union1d(values, score.used(rows).to_numpy())
+        point = score.spread(np.searchsorted(values, score.values.to_numpy()).astype(np.int32), 0, rows)
+        # Gold may name no grader, and is then the work of one.
+        grader = self.grader[rows].astype(np.int32) % (len(self.graders) + 1)
+        n_graders = len(self.graders) + bool((grader == len(self.graders)).any())
+        return Ratings(item, grader, point, values, len(items), n_graders, dimension.metric, dimension.is_continuous)
+
+    def row_hashes(self, by_grader: bool) -> Hashes:
+        """What each standing row is about, whatever its score."""
+        rows = self.rows
+        parts = [part(rows.item), part(rows.dimension), *([part(rows.grader)] if by_grader else [])]
+        return distinct(hash_rows(parts, slice(None))[rows.having(None, "not_applicable", "development")])
+
+
+def assemble(rubric: Rubric, labels: Settled, gold: Settled, decisions: Settled, models: frozenset[str]) -> Labels:
+    items, dimensions = labels.items, rubric.dimensions
+    panels = {each.key: gold.ratings(each, items) for each in dimensions}
+    is_anonymous = any(panel.n_graders > len(gold.graders) for panel in panels.values())
+    return Labels(
+        rubric=rubric,
+        items=index_of(items),
+        graders=index_of(labels.graders),
+        ratings={each.key: labels.ratings(each, items) for each in dimensions},
+        gold={key: _lower_median(panel) for key, panel in panels.items()},
+        gold_panel=panels,
+        gold_graders=pd.Index([*gold.graders.to_pylist(), *[""] * is_anonymous], dtype="str"),
+        decisions={each.key: _unanimous(decisions.ratings(each, items)) for each in dimensions},
+        not_applicable={
+            key: (labels.item[each.not_applicable], labels.grader[each.not_applicable])
+            for key, each in labels.answers.items()
+        },
+        models=models,
+    )
+
+
+def label_tables(built: Labels, labels: Settled, decisions: Settled) -> Tables:
+    """`labels` lists each dimension's ratings in turn, in their own order."""
+    ratings, rows = list(built.ratings.values()), _end_to_end(labels)
+    ruled = _end_to_end(decisions)
+    gold = {key: np.flatnonzero(~np.isnan(scores)) for key, scores in built.gold.items()}
+    has_times = len(rows) and labels.rows.time.max() != NO_TIME
+    time = labels.rows.time[rows] if has_times else np.broadcast_to(np.int64(NO_TIME), len(rows))
+    grader_type = narrowest(len(built.graders))
+    label_columns = {
+        "item_id": built.item_ids(np.concatenate([each.item for each in ratings])),
+        "grader_id": built.grader_ids(np.concatenate([each.grader.astype(grader_type) for each in ratings])),
+        "dimension": built.dimension_keys([len(each) for each in ratings]),
+        "score": labels.rows.scores(rows),
+        "note": labels.rows.note.categorical(rows),
+        "time": time.view("datetime64[us]"),
+    }
+    gold_columns = {
+        "item_id": built.item_ids(np.concatenate(list(gold.values()))),
+        "dimension": built.dimension_keys([len(each) for each in gold.values()]),
+        "score": np.concatenate([built.gold[key][each] for key, each in gold.items()]),
+    }
+    decision_columns = {
+        "item_id": decisions.rows.item.categorical(ruled),
+        "dimension": decisions.rows.dimension.categorical(ruled),
+        "score": decisions.rows.scores(ruled),
+        "decided_by": decisions.rows.grader.categorical(ruled),
+        "note": decisions.rows.note.categorical(ruled),
+    }
+    made: list[tuple[Any, dict[str, Any]]] = [
+        (LABELS, label_columns),
+        (GOLD, gold_columns),
+        (DECISIONS, decision_columns),
+    ]
+    return {schema.name: frame(schema, columns) for schema, columns in made}
+
+
+def _end_to_end(settled: Settled) -> Ints:
+    return np.concatenate([each.scored for each in settled.answers.values()])
+
+
+def _by_item(ratings: Ratings) -> tuple[Floats, Ints, Ints]:
+    """The scores, ascending within each item; where each item's start; and how many it has."""
+    starts = np.flatnonzero(np.diff(ratings.item, prepend=-1))
+    return ratings.score[np.lexsort((ratings.point, ratings.item))], starts, np.diff(starts, append=len(ratings))
+
+
+def _for_each_item(ratings: Ratings, starts: Ints, scores: Floats) -> Floats:
+    if not len(ratings):
+        return np.broadcast_to(np.nan, ratings.n_items)
+    spread = np.full(ratings.n_items, np.nan)
+    spread[ratings.item[starts]] = scores
+    return spread
+
+
+def _lower_median(ratings: Ratings) -> Floats:
+    scores, starts, n = _by_item(ratings)
+    return _for_each_item(ratings, starts, scores[starts + (n - 1) // 2])
+
+
+def _unanimous(ratings: Ratings) -> Floats:
+    scores, starts, n = _by_item(ratings)
+    return _for_each_item(ratings, starts, np.where(scores[starts] == scores[starts + n - 1], scores[starts], np.nan))

@@ -1,0 +1,183 @@
+"""Settles which key each row of a file was given under, or stops and asks."""
+
+import shlex
+from dataclasses import dataclass
+
+import numpy as np
+
+from rubric_pipeline.config.inputs import InputFile
+from rubric_pipeline.digests import digest_of
+from rubric_pipeline.errors import InputError, refusal
+from rubric_pipeline.labels.columns import NO_TIME, microseconds
+from rubric_pipeline.labels.meaning import Meanings, Standing
+from rubric_pipeline.labels.segments import Prints, Sighting, holds, locate, sight
+from rubric_pipeline.ratings import Flags, Ints
+from rubric_pipeline.records.entries import Reading, Segment
+from rubric_pipeline.records.history import NEVER_RUN
+from rubric_pipeline.records.store import Addition, reading_added
+
+MAX_CORRECTED_SHARE = 1 / 20
+
+
+@dataclass(frozen=True)
+class Group:
+    """Rows that were given under one key."""
+
+    key: str
+    rows: Flags
+    is_dated: bool = False
+
+
+class Attribution:
+    """One file's rows, in groups by key. `kind` is each row's position in `meanings.kinds`."""
+
+    def __init__(
+        self, file: InputFile, digest: str, prints: Prints, kind: Ints, line: Ints, meanings: Meanings
+    ) -> None:
+        self._file, self._prints, self._kind, self._line, self._meanings = file, prints, kind, line, meanings
+        self._history = meanings.history
+        self._present = self._history.present.key
+        self._view = digest_of([file.shown, file.source.columns, file.source.sheet])[:16]
+        self._place = digest_of([self._view, sorted(file.source.graders or []), self._history.present.rubric_name])[:16]
+        assigned = [each.key for each in self._history.records.assignments if each.file_digest == digest]
+        self._assigned = assigned[-1] if assigned else None
+
+        self.groups: list[Group] = []
+        self._left = np.ones(len(kind), bool)
+        self._mingled: list[str] = []
+        """Keys of older rows that are in the file but could not be told from the rest."""
+        if len(kind):
+            self._keep_old_rows()
+            self._place_by_time()
+            self._place_the_rest()
+            self._refuse_what_rows_say()
+
+    def standing(self, meanings: Meanings | None = None) -> Ints:
+        """Each row's Standing, by `meanings` if its other columns are asked about."""
+        standing = np.zeros(len(self._kind), np.int8)
+        for group in self.groups:
+            np.copyto(standing, (meanings or self._meanings).under(group.key)[self._kind], where=group.rows)
+        return standing
+
+    def additions(self) -> list[Addition]:
+        """The record of this reading, unless it is the last one over again."""
+        segments = [self._prints.segment(group.rows, group.key, group.is_dated) for group in self.groups]
+        reading = Reading(
+            file=self._file.shown, view=self._view, place=self._place, rows=self._prints.digest, segments=segments
+        )
+        return [reading_added(reading)] if segments and reading != self._history.records.reading_at(self._place) else []
+
+    def _give(self, rows: Flags, key: str, is_dated: bool = False) -> None:
+        if not rows.any():
+            return
+        self._left = self._left & ~rows
+        last = self.groups[-1] if self.groups else None
+        if last and last.is_dated == is_dated and self._are_alike(last.key, key):
+            self.groups[-1] = Group(last.key, last.rows | rows, is_dated)
+        else:
+            self.groups.append(Group(key, rows, is_dated))
+
+    def _are_alike(self, key: str, other: str) -> bool:
+        if NEVER_RUN in (key, other):
+            return key == other
+        return self._history.conditions(key).is_alike(self._history.conditions(other))
+
+    def _keep_old_rows(self) -> None:
+        records = self._history.records
+        own, digest = records.reading_at(self._place), self._prints.digest
+        same = own if own and own.rows == digest else records.reading_of(digest)
+        for reading in filter(None, [same or own]):
+            self._keep(reading)
+        for reading in records.last_readings if self._left.any() else []:
+            is_this_file = own is None and reading.view == self._view
+            if reading.place != self._place and (is_this_file or self._holds_more_than(reading)):
+                self._keep(reading)
+
+    def _holds_more_than(self, reading: Reading) -> bool:
+        is_longer = sum(segment.n for segment in reading.segments) < len(self._kind)
+        return is_longer and all(holds(self._prints, self._left, segment) for segment in reading.segments)
+
+    def _keep(self, reading: Reading) -> None:
+        for segment in reading.segments:
+            sighting = sight(self._prints, self._left, segment)
+            has_lost_times = segment.last_time is not None and self._prints.time.max() == NO_TIME
+            rows = locate(self._prints, self._left, segment, sighting) if len(sighting.rows) else None
+            if rows is None:
+                self._mingled += [segment.key] if len(sighting.rows) or has_lost_times else []
+            elif self._is_rewritten(segment, sighting, rows):
+                cause = "over a twentieth of the scores that were read under other conditions now differ"
+                self._ask(rows, segment.key, f"{cause}, so this may be a new round written over the old")
+            elif segment.key != NEVER_RUN or has_lost_times:
+                self._give(rows & ~self._redated(segment), segment.key, segment.is_dated)
+
+    def _is_rewritten(self, segment: Segment, sighting: Sighting, rows: Flags) -> bool:
+        at_stake = self._hangs_on(segment.key)[self._kind[sighting.rows]] & rows[sighting.rows]
+        return bool((sighting.is_rewritten & at_stake).sum() > MAX_CORRECTED_SHARE * at_stake.sum())
+
+    def _redated(self, segment: Segment) -> Flags | np.bool_:
+        """Rows that only their time had placed before the change, which the evaluator now dates earlier."""
+        period = self._history.periods[-1]
+        if segment.is_dated and period.is_declared:
+            return self._prints.time >= microseconds(period.since)
+        return np.False_
+
+    def _place_by_time(self) -> None:
+        time = self._prints.time
+        if not self._left.any() or time.max() == NO_TIME:
+            return
+        periods = self._history.periods
+        in_force = np.full(len(time), -1, np.int16)
+        for index, period in enumerate(periods):
+            in_force[time >= microseconds(period.since)] = index
+        for index, period in enumerate(periods):
+            self._give(self._left & (in_force == index), period.key, not self._are_alike(period.key, self._present))
+
+    def _place_the_rest(self) -> None:
+        if not self._left.any():
+            return
+        doubts = [(key, self._hangs_on(key), "they cannot be told from the older rows") for key in self._mingled]
+        if last := self._history.last_key:
+            hangs = self._hangs_on(last) & ~self._meanings.is_newcomer(last)
+            doubts.append((last, hangs, "they first appear together with a change of wording or model"))
+        for key, hangs, cause in doubts:
+            if hangs.any() and (unsure := self._left & hangs[self._kind]).any():
+                self._ask(self._left, key, cause, unsure)
+        is_gone = self._meanings.under(self._present) == Standing.IMPOSSIBLE
+        for key, _, _ in doubts if is_gone.any() else []:
+            was_there = self._meanings.under(key) != Standing.IMPOSSIBLE
+            self._give(self._left & (is_gone & was_there)[self._kind], key)
+        self._give(self._left, self._present)
+
+    def _hangs_on(self, key: str) -> Flags:
+        """For each kind, whether it counts if it was given now, and not if it was given under `key`."""
+        return (self._meanings.under(key) == Standing.OTHER) & (self._meanings.under(self._present) == Standing.SAME)
+
+    def _ask(self, rows: Flags, older: str, cause: str, unsure: Flags | None = None) -> None:
+        if self._assigned is not None:
+            self._give(rows, self._assigned)
+            return
+        unsure = rows if unsure is None else unsure
+        command = f"rubric-pipeline assign {shlex.quote(self._file.shown)}"
+        remedy = f"If they were given under the present conditions, run `{command} {self._present}`."
+        remedy += f" If under the earlier ones, run `{command} {older}`." if older else ""
+        remedy += " If they are a mix, put each round in a file of its own, or add a `time` or `rubric_version` column."
+        raise self._refusal(unsure, f"the conditions of {unsure.sum():,} rows are ambiguous: {cause}.", remedy)
+
+    def _refuse_what_rows_say(self) -> None:
+        standings = self._meanings.under(self._present)
+        for index in np.flatnonzero(np.isin(standings, [Standing.TWO_WORDINGS, Standing.UNLISTED_MODEL])):
+            kind, rows = self._meanings.kinds[index], self._kind == index
+            if not rows.any():
+                continue
+            if standings[index] == Standing.TWO_WORDINGS:
+                name = self._history.configuration.name
+                remedy = "Give the edited rubric a new `version`; or, if the edit changed no meaning, run "
+                remedy += f"`rubric-pipeline carry-over {name} --by WHO --reason TEXT`."
+                raise self._refusal(rows, f"rubric_version {kind.version} names two wordings.", remedy)
+            grader = kind.grader or "judge"
+            entry = f"models: {{{grader}: {{observed_model_snapshot: {kind.snapshot}}}}}"
+            message = f"the row names the model {kind.snapshot}, but its grader is not in `models`."
+            raise self._refusal(rows, message, f"Add `{entry}` to {self._history.configuration.file}.")
+
+    def _refusal(self, rows: Flags, message: str, remedy: str) -> InputError:
+        return refusal(self._file.shown, message, remedy, int(self._line[rows.argmax()]))

@@ -1,0 +1,70 @@
+"""Rows set aside, in sum."""
+
+import pandas as pd
+
+from rubric_pipeline.config.base import suggestion
+from rubric_pipeline.config.configuration import Configuration
+from rubric_pipeline.errors import InputError, Problem
+from rubric_pipeline.tables.declare import frame
+from rubric_pipeline.tables.labels import EXCLUSIONS, INVALID_REASONS
+
+_PROBLEMS_SHOWN = 5
+"""For each reason."""
+
+
+def summarise_exclusions(excluded: pd.DataFrame) -> pd.DataFrame:
+    groups = excluded.groupby(["input", "reason"], observed=True, sort=False)
+    first, sizes = groups.head(1), groups.size()
+    columns = {name: first[name].astype("str") for name in ("input", "reason", "file", "value")}
+    columns |= {"line": first["line"], "n": sizes.to_numpy(), "is_invalid": first["reason"].isin(INVALID_REASONS)}
+    return frame(EXCLUSIONS, columns).sort_values(["input", "reason"], ignore_index=True)
+
+
+def invalid_rows(configuration: Configuration, excluded: pd.DataFrame) -> list[Problem]:
+    """The first few faults of each kind, and how many more there are."""
+    problems = []
+    for reason, rows in excluded[excluded["reason"].isin(INVALID_REASONS)].groupby("reason", observed=True):
+        problems += [_problem(configuration, row) for row in rows.head(_PROBLEMS_SHOWN).to_dict("records")]
+        if (more := len(rows) - _PROBLEMS_SHOWN) > 0:
+            rest = rows.iloc[_PROBLEMS_SHOWN]
+            message = f"{more:,} more rows are {reason}, from this one on."
+            problems.append(Problem(rest["file"], message, "Correct them likewise.", int(rest["line"])))
+    return problems
+
+
+def refuse_too_many_invalid(configuration: Configuration, excluded: pd.DataFrame, n_rows: int) -> None:
+    n_invalid, limit = int(excluded["reason"].isin(INVALID_REASONS).sum()), configuration.evaluator.max_invalid_share
+    if n_rows and n_invalid / n_rows > limit:
+        message = (
+            f"{n_invalid:,} of {n_rows:,} rows of {excluded['input'].iloc[0]} ({n_invalid / n_rows:.1%}) are invalid,"
+        )
+        message += f" which is over `max_invalid_share` ({limit:g})."
+        summary = Problem(
+            configuration.file, message, "Correct the rows above, or raise the limit to run without them."
+        )
+        raise InputError(*invalid_rows(configuration, excluded), summary)
+
+
+def _problem(configuration: Configuration, row: dict[str, str]) -> Problem:
+    dimensions = {each.key: each for each in configuration.rubric.dimensions} if configuration.rubric else {}
+    key, value = row["dimension"], f'"{row["value"][:60]}"' if isinstance(row["value"], str) else "the row"
+    if row["reason"] == "off_scale" and key in dimensions:
+        points = [f"{point:g}" for point in dimensions[key].points]
+        scale = (
+            f"{points[0]} to {points[-1]}" if dimensions[key].is_continuous or len(points) > 11 else ", ".join(points)
+        )
+        message, remedy = f"{value} is not on the scale of {key}.", f"Use {scale}; scores are never rounded or clamped."
+    elif row["reason"] == "unknown_dimension":
+        name = key if isinstance(key, str) else ""
+        message, remedy = f'"{name[:60]}" is not a dimension of the rubric.', suggestion(name, dimensions)
+    elif row["reason"] == "conflict":
+        message = f'"{row["item_id"]}" is given different answers by one source, and no time orders them.'
+        remedy = "Keep one, add a `time` column, or set `repeats: last`."
+    elif row["reason"] == "missing_id":
+        message, remedy = "the row has no item id or no grader id.", "Fill it in."
+    else:
+        message, remedy = (
+            f"{value} cannot be read.",
+            "Write one value in each cell, and as many cells as the header has.",
+        )
+    return Problem(row["file"], f"{row['reason']}: {message}", remedy, int(row["line"]))

@@ -1,0 +1,124 @@
+"""All the files of one role, read and laid end to end."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rubric_pipeline.config.inputs import InputFile, Role
+from rubric_pipeline.labels.attribution import Attribution
+from rubric_pipeline.labels.columns import NO_TIME, Coded, narrowest, times_of
+from rubric_pipeline.labels.hashes import Part, hash_rows
+from rubric_pipeline.labels.meaning import Meanings
+from rubric_pipeline.labels.segments import Prints
+from rubric_pipeline.progress import counted
+from rubric_pipeline.ratings import Ints
+from rubric_pipeline.readers.read import read_file
+from rubric_pipeline.readers.rows import FileRows
+from rubric_pipeline.records.plan import Plan
+from rubric_pipeline.records.store import Addition
+
+
+@dataclass(frozen=True)
+class ReadFile:
+    input: InputFile
+    digest: str
+    understood: FileRows
+    """How it was read. The rows themselves are in the sheaf."""
+    rows: slice
+
+
+class Sheaf:
+    def __init__(self, plan: Plan, role: Role) -> None:
+        self.role = role
+        self.files: list[ReadFile] = []
+        self.tables: list[pa.Table] = []
+        evaluator = plan.configuration.evaluator
+        dimensions, graders = _dimension_keys(plan), [*evaluator.models, *evaluator.graders]
+        inputs = [pair for pair in zip(plan.files, plan.digests, strict=True) if pair[0].role == role]
+        self.n_rows = 0
+        for file, digest in counted(inputs, f"reading {role}", "file"):
+            read = read_file(file.path, file.shown, file.source, role, dimensions, graders)
+            file.confirm_unchanged()
+            rows = slice(self.n_rows, self.n_rows + len(read.table))
+            self.files.append(ReadFile(file, digest, replace(read, table=pa.table({})), rows))
+            self.tables.append(read.table)
+            self.n_rows = rows.stop
+        lines = [chunk for table in self.tables for chunk in table["line"].chunks]
+        self.line: Ints = pa.chunked_array(lines, pa.int32()).to_numpy()
+
+    def take(self, name: str, kind: pa.DataType | None = None) -> Coded:
+        """A column, which the sheaf then lets go of, so that it is never in memory twice."""
+        column = self.column(name, kind)
+        self.tables = [table.drop_columns([name]) if name in table.column_names else table for table in self.tables]
+        return column
+
+    def column(self, name: str, kind: pa.DataType | None = None) -> Coded:
+        return Coded.of(self.tables, name, kind)
+
+    def times(self, name: str) -> Ints:
+        return times_of(self.tables, name)
+
+    def file_of(self, rows: Ints) -> pd.Categorical:
+        codes, names = pd.factorize(pd.Index([file.input.shown for file in self.files], dtype="str"))
+        ends = [file.rows.stop for file in self.files]
+        return pd.Categorical.from_codes(codes[np.searchsorted(ends, rows, side="right")], names, validate=False)
+
+    def attribute(
+        self,
+        identity: Sequence[Part],
+        content: Sequence[Part],
+        time: Ints,
+        sorted_by: Sequence[Coded],
+        kind: Ints,
+        meanings: Sequence[Meanings],
+    ) -> tuple[list[Ints], list[Addition]]:
+        """Each row's Standing by each of `meanings`, and the records to add. The first decides what is ambiguous."""
+        standings = [np.zeros(self.n_rows, np.int8) for _ in meanings]
+        additions = []
+        for file in self.files:
+            rows = file.rows
+            has_times = rows.stop > rows.start and time[rows].max() != NO_TIME
+            own = hash_rows(identity, rows, np.where(time[rows] == NO_TIME, 0, time[rows]) if has_times else None)
+            prints = Prints(own, hash_rows(content, rows, own), time[rows], partial(_sort_keys, time, sorted_by, rows))
+            attribution = Attribution(file.input, file.digest, prints, kind[rows], self.line[rows], meanings[0])
+            for standing, meaning in zip(standings, meanings, strict=True):
+                standing[rows] = attribution.standing(meaning)
+            additions += attribution.additions()
+        return list(standings), additions
+
+
+def combinations(columns: Sequence[Coded]) -> tuple[Ints, list[tuple[str | None, ...]]]:
+    """The distinct combinations of the columns' values, and each row's position among them."""
+    codes = np.zeros(len(columns[0].codes), np.int8)
+    found: list[tuple[str | None, ...]] = [()]
+    for column in columns:
+        values = [None, *column.listed]
+        if len(values) == 1:
+            found = [(*before, None) for before in found]
+            continue
+        codes, seen = pd.factorize(codes.astype(narrowest(len(found) * len(values))) * len(values) + column.codes + 1)
+        codes = codes.astype(narrowest(len(seen)))
+        found = [(*found[code // len(values)], values[code % len(values)]) for code in seen.tolist()]
+    return codes, found
+
+
+def _sort_keys(time: Ints, columns: Sequence[Coded], rows: slice) -> Iterator[Ints]:
+    if time[rows].max() != NO_TIME:
+        yield time[rows]
+    for column in columns:
+        yield column.spread(pc.rank(column.values).to_numpy(), 0, rows)
+
+
+def _dimension_keys(plan: Plan) -> list[str]:
+    """Former keys are known too, so that the column of a removed dimension is still read, and set aside."""
+    history = plan.history
+    ran = {change.key for change in history.changes}
+    past = [
+        each for each in history.known.values() if each.key in ran or each.rubric_name == history.present.rubric_name
+    ]
+    return list(dict.fromkeys(key for each in [history.present, *past] for key in each.wording))
