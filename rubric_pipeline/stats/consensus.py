@@ -5,7 +5,7 @@ import numpy as np
 from rubric_pipeline.ratings import Floats, Ints, Ratings
 from rubric_pipeline.stats.groups import grader_groups, median_by_group
 from rubric_pipeline.stats.intervals import ratio
-from rubric_pipeline.stats.pairs import point_counts
+from rubric_pipeline.stats.pairs import commonest_column, point_counts
 from rubric_pipeline.stats.panel import item_runs, panel_reference, sample_of_items
 
 _PASSES = 10
@@ -25,14 +25,11 @@ def consensus(ratings: Ratings) -> Floats:
     if not len(ratings):
         return result
     starts = np.flatnonzero(np.r_[True, ratings.item[1:] != ratings.item[:-1]])
-    result[ratings.item[starts]] = _commonest(ratings) if ratings.metric == "nominal" else _mean(ratings, starts)
+    if ratings.metric == "nominal":
+        result[ratings.item[starts]] = ratings.values[commonest_column(point_counts(ratings))]
+    else:
+        result[ratings.item[starts]] = _mean(ratings, starts)
     return result
-
-
-def _commonest(ratings: Ratings) -> Floats:
-    counts, size = point_counts(ratings), len(ratings.values)
-    best = np.maximum.reduceat(counts.data.astype(np.int64) * size + (size - 1 - counts.indices), counts.indptr[:-1])
-    return ratings.values[size - 1 - best % size]
 
 
 def _mean(ratings: Ratings, starts: Ints) -> Floats:

@@ -8,6 +8,7 @@ from scipy.special import betaincinv
 
 from rubric_pipeline.ratings import Floats
 
+Z_90 = 1.6448536269514722
 Z_95 = 1.959963984540054
 _TAIL = 0.025
 _PROBES = 5

@@ -21,6 +21,15 @@ def point_counts(ratings: Ratings) -> csr_array:
     return counts
 
 
+def commonest_column(counts: csr_array) -> Ints:
+    """The column with the largest count in each row, the first on a tie; -1 for an empty row."""
+    last, is_filled = counts.shape[1] - 1, np.diff(counts.indptr) > 0
+    ranked = counts.data.astype(np.int64) * (last + 1) + (last - counts.indices)
+    column = np.full(len(is_filled), -1)
+    column[is_filled] = last - np.maximum.reduceat(ranked, counts.indptr[:-1][is_filled]) % (last + 1)
+    return column
+
+
 def pair_counts(ratings: Ratings) -> Ints:
     """How many unordered pairs of labels on one item are {a, b}, for a scale of K points.
 

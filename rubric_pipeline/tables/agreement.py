@@ -4,7 +4,6 @@ from rubric_pipeline.tables.declare import coded, count, figure, table, text, wo
 
 NO_ALPHA = ("no variation", "no overlap", "one grader", "awaiting labels")
 READINGS = ("solid", "tentative", "weak", "broken", "worse than chance", "skewed", *NO_ALPHA)
-MIN_SHARED_ITEMS = 5
 
 AGREEMENT = table(
     "agreement",

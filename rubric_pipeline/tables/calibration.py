@@ -5,7 +5,7 @@ from rubric_pipeline.tables.declare import coded, count, figure, flag, table, te
 FINDINGS = ("constant", "reversed", "noise", "generous", "harsh", "central", "good", "copy")
 DISQUALIFYING = ("constant", "reversed", "noise")
 """A grader is not counted where gold shows one of these, and their bias is an artefact."""
-NO_FINDING = ("no reference", "too few items", "no variation", "weak panel", "inconclusive")
+NO_FINDING = ("no reference", "too few graders", "too few items", "no variation", "weak panel", "inconclusive")
 
 CALIBRATION = table(
     "calibration",
@@ -53,7 +53,7 @@ COPIES = table(
     n=count("Items that both labelled."),
     n_different=count("Those of them on which their scores differ."),
     alpha=figure("The dimension's alpha with both graders."),
-    alpha_without=figure("Alpha with one of the two left out: the one with fewer labels."),
+    alpha_without=figure("Alpha without one grader of each such pair on this dimension: the one with fewer labels."),
     reason=text("Why `alpha_without` is null.", null=True),
 )
 
