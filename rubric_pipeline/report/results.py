@@ -1,0 +1,58 @@
+"""A run's tables, as plain rows for wording."""
+
+from functools import cached_property
+from types import SimpleNamespace
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from rubric_pipeline.report.markup import unmarked
+from rubric_pipeline.tables.declare import Tables
+
+Row = SimpleNamespace
+
+
+def arrow(column: pd.Series) -> pa.Array:
+    """A column's values, with null for NaN. A coded column costs its rows, however many categories it has."""
+    values = pa.array(column.array, from_pandas=True)
+    if isinstance(values, pa.ChunkedArray):
+        values = values.combine_chunks()
+    return values.dictionary_decode() if pa.types.is_dictionary(values.type) else values
+
+
+def rows_of(frame: pd.DataFrame) -> list[Row]:
+    """Rows with None for null. All that users wrote reaches the page through here."""
+    if frame.empty:
+        return []
+    columns = [map(_literal, arrow(column).to_pylist()) for _, column in frame.items()]
+    return [Row(**dict(zip(frame.columns, values, strict=True))) for values in zip(*columns, strict=True)]
+
+
+def _literal(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_literal, value))
+    return unmarked(value) if isinstance(value, str) else value
+
+
+class Results:
+    """`results["agreement"]` is a small table's rows. Larger tables are cut down in `frames` first."""
+
+    def __init__(self, tables: Tables, key: str) -> None:
+        self.frames = tables
+        self.key = key
+        self._rows: dict[str, list[Row]] = {}
+        self.run = self["run"][0]
+
+    def __getitem__(self, name: str) -> list[Row]:
+        if name not in self._rows:
+            self._rows[name] = rows_of(self.frames[name])
+        return self._rows[name]
+
+    def where(self, name: str, /, **equal: object) -> list[Row]:
+        return [row for row in self[name] if all(getattr(row, column) == value for column, value in equal.items())]
+
+    @cached_property
+    def confused_pairs(self) -> list[Row]:
+        pairs = self.frames["anchor_pairs"]
+        return rows_of(pairs[pairs["is_confused"]])

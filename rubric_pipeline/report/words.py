@@ -1,0 +1,76 @@
+"""How figures and lists are put into words."""
+
+from collections.abc import Callable, Iterable
+from datetime import datetime
+
+from rubric_pipeline.report.markup import code, soft
+
+NO_FIGURE = "n/a"
+
+
+def point(score: float) -> str:
+    """A score as its grader would write it: 4, not 4.0."""
+    return f"{score:.10g}"
+
+
+def decimal(value: float) -> str:
+    return f"{value:z.2f}"
+
+
+def signed(value: float) -> str:
+    return f"{value:+z.2f}"
+
+
+def percent(share: float) -> str:
+    """A share is never rounded to none or to all, and a small one keeps a decimal."""
+    if 0 < share < 0.001:
+        return "under 0.1%"
+    if 0.999 < share < 1:
+        return "over 99.9%"
+    return f"{share:.1%}".replace(".0%", "%") if share < 0.1 or share > 0.99 else f"{share:.0%}"
+
+
+def figure(
+    value: float | None, low: float | None = None, high: float | None = None, write: Callable[[float], str] = decimal
+) -> str:
+    """A figure with its interval, where it has one."""
+    if value is None:
+        return NO_FIGURE
+    return write(value) if low is None or high is None else f"{write(value)} {soft(f'({write(low)} to {write(high)})')}"
+
+
+def rate(share: float | None, low: float | None = None, high: float | None = None) -> str:
+    return figure(share, low, high, percent)
+
+
+def number(n: int | None) -> str:
+    return NO_FIGURE if n is None else f"{n:,}"
+
+
+def counted(n: int, noun: str, plural: str = "") -> str:
+    return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
+
+
+def listed(entries: Iterable[str], limit: int = 4) -> str:
+    """Such as "a, b and c", or "a, b, c and 7 more"."""
+    shown = list(entries)
+    if len(shown) > limit:
+        shown[limit - 1 :] = [f"{len(shown) - limit + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def names(ids: Iterable[str], limit: int = 4) -> str:
+    return listed(map(code, dict.fromkeys(ids)), limit)
+
+
+def moment(time: datetime) -> str:
+    return f"{time:%Y-%m-%d %H:%M} UTC"
+
+
+def shortened(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[: limit - 1].rstrip()}…"
+
+
+def sentence(text: str) -> str:
+    """A reason from a table, which may be a few words, as a sentence."""
+    return text[:1].upper() + text[1:] + ("" if text.endswith((".", "?", "!")) else ".")

@@ -1,0 +1,104 @@
+"""The top of the adjudication queue as files: queue.csv for a spreadsheet, disputes.jsonl for a program."""
+
+import io
+import json
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import quote
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv
+
+from rubric_pipeline.labels.scored_rows import ITEM_REF
+from rubric_pipeline.report.results import arrow
+from rubric_pipeline.report.spreadsheet import FORMULA, GUARDED, as_text
+from rubric_pipeline.report.words import point
+from rubric_pipeline.tables.declare import Tables
+from rubric_pipeline.tables.scores import WORKLIST_SIZE
+
+_CELL_LIMIT = 32_000  # Excel holds 32,767 characters in a cell, and spills the rest into rows of their own.
+_TEXT = pa.large_string()
+
+
+def queue_csv(tables: Tables) -> str:
+    """One item a row, with an empty cell for each ruling. `item_ref` is what is read back."""
+    queue, labels = tables["adjudication_queue"].head(WORKLIST_SIZE), tables["worklist"]
+    ids, empty = arrow(queue["item_id"]).cast(_TEXT), pa.nulls(len(queue), _TEXT)
+    keys = tables["dimensions"]["dimension"].tolist()
+    scores = _joined(
+        _each(labels["grader_id"], "{}: ".format),
+        _each(labels["score"], point),
+        _each(labels["is_counted"], lambda is_counted: "" if is_counted else " (not counted)"),
+    )
+    columns = [
+        ("item_id", _cells(ids)),
+        ("rank", arrow(queue["rank"])),
+        ("status", _statuses(tables, queue)),
+        ("why", _cells(arrow(queue["reason"]))),
+        ("text", _cells(_texts(tables, ids))),
+    ]
+    by_dimension = labels.groupby("dimension", observed=True).indices
+    ranks = labels["rank"].to_numpy()
+    for key in keys:
+        chosen = by_dimension.get(key, np.empty(0, np.int64))
+        columns += [(f"{key} (graders)", _cells(_by_item(scores.take(chosen), ranks[chosen], queue))), (key, empty)]
+    refs = pa.array([ITEM_REF + quote(item, safe="") for item in ids.to_pylist()], _TEXT)
+    columns += [("decided_by", empty), ("note", empty), ("item_ref", refs)]
+    written = io.BytesIO()
+    csv.write_csv(pa.table([cells for _, cells in columns], [as_text(name) for name, _ in columns]), written)
+    return "\ufeff" + written.getvalue().decode()
+
+
+def disputes_jsonl(tables: Tables) -> str:
+    """One item a line, with every label on it."""
+    queue, labels = tables["adjudication_queue"].head(WORKLIST_SIZE), tables["worklist"]
+    objects = _object({name: labels[name] for name in ("grader_id", "dimension", "score", "is_counted", "note")})
+    texts = _texts(tables, arrow(queue["item_id"]).cast(_TEXT)).to_pandas()
+    items = _object(
+        {**dict(queue.items()), "text": texts},
+        labels=_joined("[", _by_item(objects, labels["rank"].to_numpy(), queue), "]"),
+    )
+    return "".join(_joined(items, "\n").to_pylist())
+
+
+def _statuses(tables: Tables, queue: pd.DataFrame) -> pa.Array:
+    """An item's code is its row in `item_scores`, so this reads only the rows that it needs."""
+    return arrow(tables["item_scores"]["status"].take(queue["item_id"].cat.codes)).cast(_TEXT)
+
+
+def _texts(tables: Tables, ids: pa.Array) -> pa.Array:
+    known = tables["item_texts"]
+    return arrow(known["text"]).take(pc.index_in(ids, arrow(known["item_id"]).cast(_TEXT)))
+
+
+def _each(column: pd.Series, write: Callable[[Any], str]) -> pa.Array:
+    """A column as text, with each distinct value written once."""
+    values = arrow(column)
+    if pa.types.is_list(values.type):
+        return pa.array(map(write, values.to_pylist()), _TEXT)
+    coded = values.dictionary_encode(null_encoding="encode")
+    return pa.array(map(write, coded.dictionary.to_pylist()), _TEXT).take(coded.indices)
+
+
+def _object(columns: dict[str, pd.Series], **written: pa.Array) -> pa.Array:
+    """A JSON object for each row. All but ASCII is escaped, so that no reader finds a line's end inside one."""
+    fields = {name: _each(column, json.dumps) for name, column in columns.items()} | written
+    parts = [part for name, values in fields.items() for part in (f', "{name}": ', values)]
+    return _joined("{" + parts[0].removeprefix(", "), *parts[1:], "}")
+
+
+def _joined(*parts: pa.Array | str) -> pa.Array:
+    return pc.binary_join_element_wise(*(pa.scalar(p, _TEXT) if isinstance(p, str) else p for p in (*parts, "")))
+
+
+def _by_item(parts: pa.Array, ranks: np.ndarray, queue: pd.DataFrame) -> pa.Array:
+    """For each item of the queue, its parts with commas between them. `ranks` says whose they are, and ascends."""
+    starts = np.append(np.searchsorted(ranks, queue["rank"].to_numpy()), len(ranks))
+    return pc.binary_join(pa.LargeListArray.from_arrays(starts, parts), pa.scalar(", ", _TEXT))
+
+
+def _cells(texts: pa.Array) -> pa.Array:
+    return pc.replace_substring_regex(pc.utf8_slice_codeunits(texts.cast(_TEXT), 0, _CELL_LIMIT), FORMULA, GUARDED)
