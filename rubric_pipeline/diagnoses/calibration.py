@@ -11,9 +11,10 @@ from rubric_pipeline.diagnoses.copies import find_copies
 from rubric_pipeline.labels.labels import Labels
 from rubric_pipeline.ratings import Flags, Ints, Ratings
 from rubric_pipeline.stats.accuracy import accuracy
+from rubric_pipeline.stats.association import MIN_ITEMS
 from rubric_pipeline.stats.groups import grader_groups
 from rubric_pipeline.stats.references import against_gold, against_panel
-from rubric_pipeline.stats.traits import MIN_ITEMS, Comparison, compare, disqualifications, traits
+from rubric_pipeline.stats.traits import Comparison, compare, disqualifications, traits
 from rubric_pipeline.tables.calibration import CALIBRATION, DISQUALIFYING, FINDINGS, GRADER_GROUPS, NO_FINDING
 from rubric_pipeline.tables.declare import Tables, frame
 

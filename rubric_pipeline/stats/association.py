@@ -6,8 +6,11 @@ import numpy as np
 
 from rubric_pipeline.ratings import Floats, Ints
 from rubric_pipeline.stats.crosstabs import Crosstabs
-from rubric_pipeline.stats.intervals import Z_90, Z_95, ratio
+from rubric_pipeline.stats.intervals import Z_90, Z_95, beta_quantile, ratio
 from rubric_pipeline.stats.kappa import kappas, mismatch_by_chance
+
+MIN_ITEMS = 8
+"""With fewer items that have a reference, nothing is found about a grader."""
 
 _MOST_POINTS = 7
 _BANDS = 5
@@ -17,27 +20,28 @@ _NOMINAL_FACTOR = 1.15
 
 
 @dataclass(frozen=True)
-class Association:
-    """For each grader, a strength from -1 to 1, held as Fisher's z with its standard error."""
+class Strength:
+    """For each grader, a strength from -1 to 1 and its 90% interval."""
 
-    z: Floats
-    error: Floats
-    n: Floats
+    value: Floats
+    low: Floats
+    high: Floats
+
+    @property
+    def z(self) -> Floats:
+        """The strength as Fisher's z, in which errors are about normal."""
+        return _fisher(self.value)
+
+    @property
+    def error(self) -> Floats:
+        """The standard error of `z`, taken on the side toward 0, where it is compared with a guesser's."""
+        return (_fisher(np.abs(self.value)) - _fisher(np.where(self.value > 0, self.low, -self.high))) / Z_90
+
+
+@dataclass(frozen=True)
+class Association(Strength):
     gamma: Floats
     """Goodman and Kruskal's gamma as observed. NaN if scores have no order, or either side does not vary."""
-
-    @property
-    def value(self) -> Floats:
-        return np.tanh(self.z)
-
-    @property
-    def low(self) -> Floats:
-        """The lower limit of a 90% interval."""
-        return np.tanh(self.z - Z_90 * self.error)
-
-    @property
-    def high(self) -> Floats:
-        return np.tanh(self.z + Z_90 * self.error)
 
 
 def association(tables: Crosstabs, *, is_nominal: bool) -> Association:
@@ -56,10 +60,43 @@ def association(tables: Crosstabs, *, is_nominal: bool) -> Association:
     counts += 1 / (counts.shape[1] * counts.shape[2])
     with_cell, against_cell = _partners(counts)
     concordant, discordant = ((counts * each).sum(axis=(1, 2), keepdims=True) for each in (with_cell, against_cell))
-    z = np.log(concordant / discordant).ravel() / 2
-    error = np.sqrt((counts * (with_cell / concordant - against_cell / discordant) ** 2).sum(axis=(1, 2)))
-    factor = _TWO_POINT_FACTOR if is_two_point else 1
-    return Association(z * factor, error * factor, tables.n, gamma)
+    share = discordant / (concordant + discordant)
+    influence = 2 * (against_cell - share * (with_cell + against_cell)) / (concordant + discordant)
+    variance = (counts * influence**2).sum(axis=(1, 2))
+    value, low, high = _stretched(_limits(tables, share.ravel(), variance), _TWO_POINT_FACTOR if is_two_point else 1)
+    return Association(value, low, high, gamma)
+
+
+def steadiness(tables: Crosstabs, *, is_nominal: bool) -> Strength:
+    """1 less the variance of a grader's errors, as a share of what picking scores at random would give.
+
+    Where most items are alike, gamma rests on the few that are not, but a guesser's wild errors show on all of them.
+    NaN unless the scale has three or more points in order.
+    """
+    values, squares = tables.values, tables.centred(tables.b - tables.a) ** 2
+    if is_nominal or len(values) < 3:
+        return Strength(*np.full((3, tables.n_tables), np.nan))
+    of_guesses = values.var() if len(values) <= _MOST_POINTS else np.ptp(values) ** 2 / 12
+    at_random = tables.mean(tables.centred(tables.a) ** 2) + of_guesses
+    mean = tables.mean(squares)
+    variance = ratio(tables.total(squares**2) - tables.n * mean**2 + at_random**2, tables.n**2)
+    return Strength(*_limits(tables, mean / at_random / 2, variance / at_random**2 / 4))
+
+
+def _limits(tables: Crosstabs, share: Floats, variance: Floats) -> Floats:
+    """The median and 90% limits of the strength 1 - 2 x share. NaN for a grader with too few items to be judged."""
+    is_judged = tables.n >= MIN_ITEMS
+    shares = np.full((3, tables.n_tables), np.nan)
+    shares[:, is_judged] = [beta_quantile(share[is_judged], variance[is_judged], each) for each in (0.5, 0.95, 0.05)]
+    return 1 - 2 * shares
+
+
+def _fisher(strength: Floats) -> Floats:
+    return np.arctanh(np.clip(strength, -1 + 1e-9, 1 - 1e-9))
+
+
+def _stretched(strength: Floats, factor: float) -> Floats:
+    return np.tanh(_fisher(strength) * factor)
 
 
 def _dense(tables: Crosstabs) -> Floats:
@@ -93,9 +130,6 @@ def _skill(tables: Crosstabs) -> Association:
     """Kappa's excess of matches over chance, as a share of what a perfect grader's would be."""
     kappa = kappas(tables, is_nominal=True)
     scale = ratio(mismatch_by_chance(tables, tables.a, tables.b), mismatch_by_chance(tables, tables.a, tables.a))
-    limit = tables.n / (tables.n + 1)
-    value, low, high = (
-        _NOMINAL_FACTOR * np.arctanh(np.clip(each * scale, -limit, limit))
-        for each in (kappa.value, kappa.low, kappa.high)
-    )
-    return Association(value, (high - low) / (2 * Z_95), tables.n, np.full(tables.n_tables, np.nan))
+    skill = kappa.value + (np.array([kappa.value, kappa.low, kappa.high]) - kappa.value) * Z_90 / Z_95
+    value, low, high = _stretched(skill * scale, _NOMINAL_FACTOR)
+    return Association(value, low, high, np.full(tables.n_tables, np.nan))

@@ -72,7 +72,7 @@ class _SharedItems:
         self._pair = np.repeat(np.arange(len(first)), np.diff(ones[0].indptr))
         self._labels = [each.data.astype(np.int64) - 1 for each in ones]
 
-    def mistakes(self, gold: Floats) -> tuple[Floats, Floats]:
+    def mistakes(self, gold: Floats) -> tuple[np.ndarray, np.ndarray]:
         """For each pair, the shared items with gold, and those on which both gave the same wrong score."""
         truth = gold[self._ratings.item[self._labels[0]]]
         one, other = (self._ratings.values[self._ratings.point[labels]] for labels in self._labels)

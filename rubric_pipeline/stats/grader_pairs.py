@@ -60,7 +60,7 @@ def _blocks(ratings: Ratings) -> list[tuple[np.ndarray, ...]]:
     cells_at_most = np.minimum(columns @ np.diff(labels.indptr), len(keys))
     block = np.cumsum(np.bincount(grader, cells_at_most))[grader] // _CELLS_AT_ONCE
     edges = [0, *(np.flatnonzero(np.diff(block)) + 1), len(keys)]
-    found = []
+    found: list[tuple[np.ndarray, ...]] = []
     for start, end in pairwise(edges):
         cells = (columns[start:end] @ labels).tocoo()
         is_ordered = grader[start:end][cells.row] < grader[cells.col]

@@ -74,11 +74,16 @@ def coefficient_limits(sums: Floats, observed: Floats, expected: Floats) -> tupl
 
 
 def _ratio_quantile(sums: Floats, share: float) -> Floats:
-    """A quantile of the beta distribution on 0 to 2 that has the ratio's value and its delta-method variance."""
+    """A quantile of the ratio of two sums, which lies from 0 to 2, from its delta-method variance."""
     observed, expected, observed_squared, crossed, expected_squared = sums
     value = ratio(observed, expected)
     variance = ratio(observed_squared - 2 * value * crossed + value**2 * expected_squared, expected**2)
-    mean = np.clip(value / 2, 1e-12, 1 - 1e-12)
-    size = np.clip(mean * (1 - mean) / np.maximum(variance / 4, 1e-300) - 1, 1, 1e10)
-    limit = 2 * betaincinv(mean * size, (1 - mean) * size, share)
+    return 2 * beta_quantile(value / 2, variance / 4, share)
+
+
+def beta_quantile(mean: Floats, variance: Floats, share: float) -> Floats:
+    """A quantile of the beta distribution with this mean and variance."""
+    mean = np.clip(mean, 1e-12, 1 - 1e-12)
+    size = np.clip(mean * (1 - mean) / np.maximum(variance, 1e-300) - 1, 1, 1e10)
+    limit = betaincinv(mean * size, (1 - mean) * size, share)
     return np.where(limit < 1e-9, 0, limit)

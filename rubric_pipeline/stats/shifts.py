@@ -12,6 +12,7 @@ _STEPS_IN_A_SCALE = (2, 6)
 _ABOVE, _SURELY_ABOVE = 0.4, 0.2
 _MIN_ITEMS_WITH_ROOM = 4
 _MIN_ITEMS_A_SIDE = 3
+_LEAST_BALANCE = 1 / 3
 _NARROWER_THAN = 0.85
 _NEAR_AN_END = 1 / 8
 
@@ -47,16 +48,18 @@ def shifts(tables: Crosstabs) -> Shifts:
     bottom, top = tables.values[0], tables.values[-1]
     step = (top - bottom) / np.clip(len(tables.values) - 1, *_STEPS_IN_A_SCALE)
     error = (tables.b - tables.a) / step
-    up, down = _mean_shift(tables, error, tables.a < top), _mean_shift(tables, -error, tables.a > bottom)
+    can_rise, can_fall = tables.a < top, tables.a > bottom
+    up, down = _mean_shift(tables, error, can_rise), _mean_shift(tables, -error, can_fall)
     too_high, too_low, is_narrow = _errors_near_the_ends(tables, error)
-    is_central = is_narrow & too_high.is_shown & too_low.is_shown
     # On lopsided items a central grader has a mean error too, which is not to be called a bias.
-    may_be_central = is_narrow & (too_high.size > _SURELY_ABOVE) & (too_low.size > _SURELY_ABOVE)
+    lesser, greater = np.minimum(too_high.size, too_low.size), np.maximum(too_high.size, too_low.size)
+    may_be_central = is_narrow & (lesser > _SURELY_ABOVE) & (lesser > greater * _LEAST_BALANCE)
+    is_central = may_be_central & too_high.is_shown & too_low.is_shown
     # Errors at an end of the scale can only go inward, so mere noise raises both shifts.
-    leans = tables.total(error)
-    is_generous = up.is_shown & (leans > 0) & ~(down.size > up.size / 2) & ~may_be_central
-    is_harsh = down.is_shown & (leans < 0) & ~(up.size > down.size / 2) & ~may_be_central
-    is_unshifted = ~(np.fmax(up.size, down.size) > _ABOVE) & (np.abs(leans) <= _ABOVE * tables.n) & ~may_be_central
+    rising, falling = (ratio(tables.total(error * room), tables.total(room)) for room in (can_rise, can_fall))
+    is_generous = up.is_shown & ~(-falling > rising / 2) & ~may_be_central
+    is_harsh = down.is_shown & ~(rising > -falling / 2) & ~may_be_central
+    is_unshifted = ~(np.fmax(up.size, down.size) > _ABOVE) & ~may_be_central
     return Shifts(is_generous, is_harsh, is_central, is_unshifted)
 
 
@@ -65,7 +68,9 @@ def _mean_shift(tables: Crosstabs, error: Floats, has_room: Flags) -> _Shift:
     mean = ratio(tables.total(error * has_room), n)
     # Half a squared step is added, so that a few equal errors do not pass for certainty.
     squares = tables.total(error**2 * has_room) - n * mean**2 + 0.5
-    return _Shift(mean, np.where(n >= _MIN_ITEMS_WITH_ROOM, ratio(np.sqrt(squares), n), np.nan))
+    # An imperfect reference leaves room by its own errors. Those cancel over all items, and a true shift does not.
+    size = np.minimum(mean, ratio(tables.total(error), n))
+    return _Shift(size, np.where(n >= _MIN_ITEMS_WITH_ROOM, ratio(np.sqrt(squares), n), np.nan))
 
 
 def _errors_near_the_ends(tables: Crosstabs, error: Floats) -> tuple[_Shift, _Shift, Flags]:

@@ -1,28 +1,29 @@
 """What kind of grader each one is, from their scores beside a reference."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from rubric_pipeline.ratings import Flags, Floats, Ints
-from rubric_pipeline.stats.association import Association, association
+from rubric_pipeline.stats.association import MIN_ITEMS, Association, Strength, association, steadiness
 from rubric_pipeline.stats.crosstabs import Crosstabs
 from rubric_pipeline.stats.groups import median_by_group
-from rubric_pipeline.stats.intervals import ratio
+from rubric_pipeline.stats.intervals import Z_90, ratio
 from rubric_pipeline.stats.shifts import shifts
-
-MIN_ITEMS = 8
-"""With fewer items that have a reference, nothing is found about a grader."""
 
 _CONSTANT_SHARE, _CONSTANT_ITEMS, _TELLING_ITEMS = 0.98, 20, 4
 _REVERSED_BELOW = -0.4
 _NOISE_BELOW, _NOISE_SURELY_BELOW = 0.45, 0.6
-_FOLLOWS_ABOVE, _FOLLOWS_SURELY_ABOVE = 0.6, 0.3
+_MAY_BE_REVERSED_BELOW = -0.8
+_NEVER_NOISE_ABOVE = 0.75
+_FOLLOWS_SURELY_ABOVE = 0.4
 _GOOD_SURELY_ABOVE = 0.6
 _SHARE_OF_TYPICAL = 0.6
 _SPREAD_BETWEEN_DIMENSIONS = 0.1
 _CONSISTENT_ERRORS = 2.5
+_CORRELATION_OF_ERRORS = 0.3
+"""Between dimensions: they are scored on the same items, often from one impression."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Comparison:
     tables: Crosstabs
     is_nominal: bool
     association: Association
+    steadiness: Strength
     is_constant: Flags
     can_tell: Flags
     """Whether the grader has enough items, on which the reference varies enough, to show that they follow it."""
@@ -62,18 +64,26 @@ def compare(tables: Crosstabs, *, is_nominal: bool, group: Ints | None = None) -
     if group is not None:
         is_peer = can_tell & (strength.high >= _REVERSED_BELOW)
         typical = median_by_group(strength.value[is_peer], group[is_peer], len(group))[group]
-    return Comparison(tables, is_nominal, strength, is_constant, can_tell, typical)
+    return Comparison(
+        tables, is_nominal, strength, steadiness(tables, is_nominal=is_nominal), is_constant, can_tell, typical
+    )
 
 
 def disqualifications(comparisons: Mapping[str, Comparison]) -> dict[str, dict[str, Flags]]:
     """For each dimension, the graders who are `constant`, `reversed` or `noise`. A grader is at most one of them."""
     is_reversed = {key: each.can_tell & (each.association.high < _REVERSED_BELOW) for key, each in comparisons.items()}
-    evidence = {key: _evidence(each, is_reversed[key]) for key, each in comparisons.items()}
-    in_all = sum(evidence.values())
+    items = {
+        key: each.tables.n * (each.can_tell & ~is_reversed[key] & ~each.is_weak_panel)
+        for key, each in comparisons.items()
+    }
+    is_disordered = _is_weak({key: each.association for key, each in comparisons.items()}, items)
+    is_wild = _is_weak({key: each.steadiness for key, each in comparisons.items()}, items)
     found = {}
     for key, each in comparisons.items():
         own = each.association
-        is_noise = _is_noise(own) | _is_noise(_with_other_dimensions(own, in_all - evidence[key]))
+        # Large errors are not noise in a grader who has the items in order, or may have them in reverse.
+        is_noise = is_disordered[key] | (is_wild[key] & (own.low < _FOLLOWS_SURELY_ABOVE))
+        is_noise &= (own.value < _NEVER_NOISE_ABOVE) & (own.low > _MAY_BE_REVERSED_BELOW)
         if each.typical is not None:
             is_noise &= ~each.is_weak_panel & (own.value < _SHARE_OF_TYPICAL * each.typical)
         is_noise &= each.can_tell & ~is_reversed[key]
@@ -90,7 +100,7 @@ def traits(comparisons: Mapping[str, Comparison]) -> dict[str, dict[str, Flags]]
     for key, each in comparisons.items():
         strength = each.association
         follows = each.can_tell & ~each.is_weak_panel & ~found[key]["noise"]
-        follows &= (strength.value > _FOLLOWS_ABOVE) & (strength.low > _FOLLOWS_SURELY_ABOVE)
+        follows &= strength.low > _FOLLOWS_SURELY_ABOVE
         is_good = follows & (strength.low > _GOOD_SURELY_ABOVE)
         if not each.is_nominal:
             shift = shifts(each.tables)
@@ -104,27 +114,36 @@ def traits(comparisons: Mapping[str, Comparison]) -> dict[str, dict[str, Flags]]
     return found
 
 
-def _is_noise(strength: Association) -> Flags:
-    return (strength.high < _NOISE_SURELY_BELOW) & (strength.value < _NOISE_BELOW) & (strength.low > -0.75)
+def _is_weak(strengths: Mapping[str, Strength], items: Mapping[str, Floats]) -> dict[str, Flags]:
+    """Whose strength is shown to be low on each dimension. `items` is how much a dimension says about the others."""
+    # Summed over dimensions, these give a mean z weighted by items, and its variance.
+    terms = {}
+    for key, own in strengths.items():
+        n = items[key]
+        terms[key] = np.where((n > 0) & ~np.isnan(own.z), [n, n * own.z, n * own.error, (n * own.error) ** 2], 0)
+    in_all = sum(terms.values())
+    return {
+        key: _is_low(own) | _is_low(_with_other_dimensions(own, in_all - terms[key])) for key, own in strengths.items()
+    }
 
 
-def _evidence(comparison: Comparison, is_reversed: Flags) -> Floats:
-    """The terms, for each grader, whose sums over dimensions give a mean z weighted by items, and its variance."""
-    own = comparison.association
-    is_usable = comparison.can_tell & ~is_reversed & ~comparison.is_weak_panel
-    return np.where(is_usable, [own.n, own.n * own.z, (own.n * own.error) ** 2], 0)
+def _is_low(strength: Strength) -> Flags:
+    return (strength.high < _NOISE_SURELY_BELOW) & (strength.value < _NOISE_BELOW)
 
 
-def _with_other_dimensions(own: Association, elsewhere: Floats) -> Association:
+def _with_other_dimensions(own: Strength, elsewhere: Floats) -> Strength:
     """The strength on one dimension, drawn toward the grader's others if those are noise and this one is like them.
 
     Forty items often cannot show alone that a grader guesses. Being good elsewhere excuses nobody, and a dimension
     on which a guesser is clearly better is judged by itself. NaN where the other dimensions have no say.
     """
-    items, weighted, variance = elsewhere
-    others = replace(own, z=ratio(weighted, items), error=ratio(np.sqrt(np.maximum(variance, 0)), items))
-    prior = others.error**2 + _SPREAD_BETWEEN_DIMENSIONS**2
-    both = prior + own.error**2
-    applies = _is_noise(others) & (np.abs(own.z - others.z) < _CONSISTENT_ERRORS * np.sqrt(both))
-    z = own.z + (others.z - own.z) * own.error**2 / both
-    return replace(own, z=np.where(applies, z, np.nan), error=own.error * np.sqrt(prior / both))
+    z, mean_error, variance = ratio(elsewhere[1:], elsewhere[0] ** np.array([[1], [1], [2]]))
+    rho = _CORRELATION_OF_ERRORS
+    variance = (1 - rho) * variance + rho * mean_error**2 + _SPREAD_BETWEEN_DIMENSIONS**2
+    covariance = rho * own.error * mean_error
+    variance_of_gap = own.error**2 + variance - 2 * covariance
+    pull = np.clip(ratio(own.error**2 - covariance, variance_of_gap), 0, 1)
+    error = np.sqrt((1 - pull) ** 2 * own.error**2 + pull**2 * variance + 2 * pull * (1 - pull) * covariance)
+    applies = (np.tanh(z) < _NOISE_BELOW) & (np.abs(own.z - z) < _CONSISTENT_ERRORS * np.sqrt(variance_of_gap))
+    drawn = np.where(applies, own.z + pull * (z - own.z), np.nan)
+    return Strength(*np.tanh([drawn, drawn - Z_90 * error, drawn + Z_90 * error]))
