@@ -1,0 +1,104 @@
+"""What is wrong with the evidence as a whole: the rows set aside, and the faults that stop a run."""
+
+import numpy as np
+import pandas as pd
+
+from rubric_pipeline.config.configuration import Configuration
+from rubric_pipeline.errors import InputError, Problem, refusal
+from rubric_pipeline.evidence import cells
+from rubric_pipeline.evidence.cells import EMPTY
+from rubric_pipeline.evidence.rows import Rows
+from rubric_pipeline.evidence.set_aside import SetAside
+from rubric_pipeline.labels.columns import Coded
+from rubric_pipeline.ratings import Flags
+from rubric_pipeline.tables.declare import frame
+from rubric_pipeline.tables.labels import EXCLUDED_LABELS, INVALID_REASONS, REASONS
+
+_EXAMPLES = 3
+_FAULTS = {
+    "off_scale": ("the confidence {value} is out of range.", "Use a number from 0 to 1."),
+    "unreadable": (
+        "{value} cannot be read.",
+        "A verdict is accept, reject or abstain, a mark is true or false, a confidence is a number, "
+        "and a time is written 2026-03-01T09:30.",
+    ),
+    "missing_id": ("the row has no item id.", "Fill it in."),
+    "conflict": (
+        "item {item} has {value} here, and something else in another row.",
+        "An item has one truth, one slice and one answer of the generator. To put a model's answers in order, give "
+        "`answered_at`, or set `repeats: last` if later rows came later.",
+    ),
+}
+
+
+def excluded_rows(rows: Rows, aside: SetAside) -> pd.DataFrame:
+    """The rows set aside, in the order read."""
+    which = np.flatnonzero(aside.is_any())
+    is_named = rows.judge.map(bool, False, bool)
+    return frame(
+        EXCLUDED_LABELS,
+        {
+            "input": pd.Categorical.from_codes(np.zeros(len(which), np.int8), ["evidence"]),
+            "file": rows.file.categorical(which),
+            "line": rows.line[which],
+            "reason": pd.Categorical.from_codes(aside.reason[which], REASONS),
+            "item_id": rows.item.categorical(which),
+            "grader_id": Coded(np.where(is_named, rows.judge.codes, EMPTY), rows.judge.values).categorical(which),
+            "value": cells.storable(aside.values()).categorical(which),
+        },
+    )
+
+
+def invalid_evidence(excluded: pd.DataFrame) -> list[Problem]:
+    """The first few faults of each kind among the rows of evidence that were set aside."""
+    problems = []
+    for row in excluded[excluded["reason"].isin(_FAULTS)].groupby("reason", observed=True).head(_EXAMPLES).itertuples():
+        message, remedy = _FAULTS[row.reason]
+        message = message.format(item=f'"{row.item_id}"', value="the row" if pd.isna(row.value) else f'"{row.value}"')
+        problems.append(Problem(row.file, f"{row.reason}: {message}", remedy, int(row.line)))
+    return problems
+
+
+def refuse_too_many_invalid(excluded: pd.DataFrame, n_rows: int, configuration: Configuration) -> None:
+    n_invalid, limit = int(excluded["reason"].isin(INVALID_REASONS).sum()), configuration.evaluator.max_invalid_share
+    if n_invalid and n_invalid / n_rows > limit:
+        message = (
+            f"{n_invalid:,} of {n_rows:,} rows of evidence ({n_invalid / n_rows:.1%}) are invalid, "
+            f"which is over `max_invalid_share` ({limit:g})."
+        )
+        remedy = "Correct the rows above, or raise the limit to run without them."
+        raise InputError(*invalid_evidence(excluded), Problem(configuration.file, message, remedy))
+
+
+def unmatched_sources(rows: Rows) -> list[dict[str, str]]:
+    """A notice for each source with items that no other has. Raises if it shares none at all."""
+    sources = [source for source in np.unique(rows.source) if (rows.item.codes[rows.source == source] != EMPTY).any()]
+    if len(sources) < 2:
+        return []
+    has_item = np.zeros((len(sources), rows.n_items + 1), bool)
+    for has, source in zip(has_item, sources, strict=True):
+        has[rows.item.codes[rows.source == source]] = True
+    has_item = has_item[:, :-1]
+    n_sources = has_item.sum(axis=0)
+    notices = []
+    for has, source in zip(has_item, sources, strict=True):
+        file = rows.file.listed[rows.file.codes[np.argmax(rows.source == source)]]
+        is_alone = has & (n_sources == 1)
+        if is_alone.sum() == has.sum():
+            message = (
+                f"it shares no item with the other sources of evidence. Its ids are like {_examples(rows, has)}, "
+                f"and theirs like {_examples(rows, ~has)}."
+            )
+            remedy = "Sources are joined on `item_id`. Make the ids match, or name parts of one set with one glob."
+            raise refusal(file, message, remedy)
+        if is_alone.any():
+            message = (
+                f"{is_alone.sum():,} of the {has.sum():,} items of {file} are in no other source of evidence, "
+                f"such as {_examples(rows, is_alone)}."
+            )
+            notices.append({"kind": "unmatched_ids", "message": message})
+    return notices
+
+
+def _examples(rows: Rows, which: Flags) -> str:
+    return ", ".join(map(repr, rows.item.values.take(np.flatnonzero(which)[:_EXAMPLES]).to_pylist()))
