@@ -51,6 +51,15 @@ def panel_reference(ratings: Ratings) -> Panel:
     return _PANELS[ratings]
 
 
+def against_gold(ratings: Ratings, gold: Floats) -> Panel:
+    """The same account of the graders with gold, given for each label, as the reference. Offsets are from gold."""
+    labels = np.bincount(ratings.grader, minlength=ratings.n_graders)
+    offset = np.bincount(ratings.grader, ratings.score - gold, ratings.n_graders) / np.maximum(labels, 1)
+    correlation, typical = _correlations(ratings.grader, ratings.score, gold, ratings.n_graders)
+    correlation[labels == 0] = np.nan
+    return Panel(gold, offset, correlation, np.zeros(len(labels)), _follows(correlation, typical), typical <= 0)
+
+
 def sample_of_items(ratings: Ratings, labels_in_all: int, labels_a_grader: int) -> Flags:
     """Marks the labels of a fixed sample of whole items, in which no grader is left with too few labels."""
     if len(ratings) <= labels_in_all:
@@ -86,14 +95,17 @@ def _fit(ratings: Ratings) -> Panel:
         compared = grader[has], score[has], reference[has]
         offset = _offsets(*compared, others_share[has], offset)
         correlation, typical = _correlations(*compared, ratings.n_graders)
-        # Where nobody agrees, only a grader who runs against the rest is dropped: they may be the cause.
-        floor = min(_KEPT_SHARE_OF_MEDIAN * typical, typical - _CONTRARY_MARGIN * (typical <= 0))
-        is_kept = is_present & (correlation >= floor)
+        is_kept = is_present & _follows(correlation, typical)
         signal = np.clip(correlation, *_CORRELATION_RANGE) ** 2
         weight = np.where(is_kept, signal / (1 - signal), 0)
 
     reference, _ = _others_mean(ratings.item, ratings.score - offset[ratings.grader], weight[ratings.grader])
     return Panel(reference, offset, np.where(is_present, correlation, np.nan), weight, is_kept, typical <= 0)
+
+
+def _follows(correlation: Floats, typical: float) -> Flags:
+    # Where nobody agrees, only a grader who runs against the rest is dropped: they may be the cause.
+    return correlation >= (_KEPT_SHARE_OF_MEDIAN * typical if typical > 0 else typical - _CONTRARY_MARGIN)
 
 
 def _others_mean(item: Ints, score: Floats, weight: Floats) -> tuple[Floats, Floats]:

@@ -4,11 +4,12 @@ from rubric_pipeline.tables.declare import count, figure, flag, table, text, tex
 
 CAUSES = ("panel", "grader", "cuts")
 VERDICTS = ("confused", "no_pair_stands_out", "too_few_labels", "weak_throughout", "not_applicable")
+MAX_POINTS_ALL_PAIRED = 101
 
 ANCHOR_PAIRS = table(
     "anchor_pairs",
-    "two scale points of a dimension that is not continuous; on a scale of over 101 points, only neighbours "
-    "and points that were swapped",
+    f"two scale points of a dimension that is not continuous; on a scale of over {MAX_POINTS_ALL_PAIRED} points, "
+    "only neighbours and points that were swapped",
     dimension=text("The dimension's key."),
     low=figure("The lower point.", null=False),
     high=figure("The higher point.", null=False),
@@ -45,7 +46,7 @@ ANCHOR_VERDICTS = table(
     reason=text("The grounds for the verdict, as a sentence."),
     reference=word("What labels were compared with. Null if nothing was tested.", ("gold", "panel"), null=True),
     n_labels=count("The labels that were compared with the reference."),
-    typical_step=figure("The mean step between neighbouring points. Null if none could be measured."),
+    typical_step=figure("How much higher the reference is for a score one point higher. Null if nothing was tested."),
     unused_points=texts("The scale points that no grader gave. Empty on a continuous scale, or with no labels."),
 )
 

@@ -1,0 +1,151 @@
+"""One dimension's verdict on its anchors: which reference to use, what the tests name, and what a silence means."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from rubric_pipeline.config.rubric_file import MAX_POINTS_ALL_ANCHORED
+from rubric_pipeline.ratings import Flags, Floats, Ints, Ratings
+from rubric_pipeline.stats.confusions import Confusions, find_confusions
+from rubric_pipeline.stats.cuts import find_open_cut
+from rubric_pipeline.stats.intervals import Z_95
+from rubric_pipeline.stats.panel import Panel, against_gold, panel_reference, sample_of_items
+from rubric_pipeline.stats.steps import Steps, measure_steps
+
+_TESTED_LABELS = 60_000
+_TESTED_LABELS_A_GRADER = 3_000
+_LEAST_GOLD_ITEMS = 30
+_GOLD_SHARE_THAT_REPLACES_PANEL = 0.8
+_WEAK_STEP = 0.35
+_SOUND_STEP = 0.6
+
+
+@dataclass(frozen=True)
+class Named:
+    """A confused pair: the step from the point at this position to the next."""
+
+    step: int
+    cause: str
+    graders: Ints = field(default_factory=lambda: np.array([], dtype=int))
+    cut_spread: float = np.nan
+
+
+@dataclass(frozen=True)
+class Verdict:
+    verdict: str
+    reason: str
+    reference: str | None = None
+    steps: Steps | None = None
+    named: tuple[Named, ...] = ()
+
+
+@dataclass(frozen=True)
+class _Comparison:
+    """The kept graders' labels against one reference, in positions on the scale."""
+
+    reference: str
+    ratings: Ratings
+    steps: Steps
+
+
+def judge_anchors(ratings: Ratings, gold: Floats, n_dimensions: int) -> Verdict:
+    """Tests against gold and against the panel, as far as each exists. Gold's word comes first."""
+    if untested := _untested(ratings):
+        return untested
+    comparisons = _comparisons(ratings, gold)
+    if not comparisons:
+        if ratings.grader.min() == ratings.grader.max() and np.isnan(gold[ratings.item]).all():
+            return Verdict("not_applicable", "There is one grader and no gold, so nothing to compare scores with.")
+        return Verdict("too_few_labels", "No item has two graders whose scores can be compared, or gold.")
+
+    n_families = n_dimensions * len(comparisons)
+    verdicts = [_judge(each, n_families) for each in comparisons]
+    # A panel that agrees with itself and not with gold has a worse trouble than two anchors.
+    if verdicts[0].verdict in ("confused", "weak_throughout") or verdicts[-1].verdict == "too_few_labels":
+        return verdicts[0]
+    return verdicts[-1]
+
+
+def _untested(ratings: Ratings) -> Verdict | None:
+    if ratings.is_continuous:
+        return Verdict("not_applicable", "A continuous scale has no neighbouring points to confuse.")
+    if ratings.metric == "nominal":
+        return Verdict("not_applicable", "A nominal scale has no order to test. Its swap rates are given.")
+    if len(ratings.values) > MAX_POINTS_ALL_ANCHORED:
+        reason = f"On a scale of {len(ratings.values)} points, neighbours are too close for anyone to tell apart."
+        return Verdict("not_applicable", reason)
+    if not len(ratings):
+        return Verdict("too_few_labels", "There are no labels.")
+    if ratings.point.min() == ratings.point.max():
+        return Verdict("too_few_labels", "Every label has the same score, so no two points can be compared.")
+    return None
+
+
+def _comparisons(ratings: Ratings, gold: Floats) -> list[_Comparison]:
+    positions, gaps = np.arange(len(ratings.values), dtype=float), np.diff(ratings.values)
+    if gaps.min() < gaps.max():
+        # Points with uneven gaps are still one step apart each.
+        ratings, gold = replace(ratings, values=positions), np.interp(gold, ratings.values, positions)
+
+    with_gold = ratings.where(~np.isnan(gold)[ratings.item])
+    has_enough_gold = np.count_nonzero(np.diff(with_gold.item, prepend=-1)) >= _LEAST_GOLD_ITEMS
+    found = []
+    if not has_enough_gold or len(with_gold) < _GOLD_SHARE_THAT_REPLACES_PANEL * len(ratings):
+        found += _compare("panel", ratings, panel_reference(ratings))
+    if has_enough_gold or (len(with_gold) and not found):
+        found = _compare("gold", with_gold, against_gold(with_gold, gold[with_gold.item])) + found
+    return found
+
+
+def _compare(name: str, ratings: Ratings, panel: Panel) -> list[_Comparison]:
+    used = np.flatnonzero(sample_of_items(ratings, _TESTED_LABELS, _TESTED_LABELS_A_GRADER))
+    used = used[panel.is_kept[ratings.grader[used]] & ~np.isnan(panel.reference[used])]
+    if not len(used):
+        return []
+    kept = replace(ratings, item=ratings.item[used], grader=ratings.grader[used], point=ratings.point[used])
+    lowest, gap = ratings.values[0], ratings.values[1] - ratings.values[0]
+    return [_Comparison(name, kept, measure_steps(kept, (panel.reference[used] - lowest) / gap, panel.offset / gap))]
+
+
+def _judge(comparison: _Comparison, n_families: int) -> Verdict:
+    steps = comparison.steps
+    confusions = find_confusions(steps, n_families)
+    named = _named(comparison, confusions)
+    against = "gold" if comparison.reference == "gold" else "the rest of the panel"
+
+    def verdict(word: str, reason: str) -> Verdict:
+        return Verdict(word, reason, comparison.reference, steps, tuple(named))
+
+    if named:
+        reason = f"Against {against}, items given one point are hardly better than items given the point below."
+        if comparison.reference == "panel" and steps.labels.any(1).sum() == 2:
+            reason += " With two graders and no gold, one grader's confusion looks the same as both's."
+        return verdict("confused", reason)
+    if steps.slope < _WEAK_STEP and steps.slope + Z_95 * steps.slope_error < _SOUND_STEP:
+        reason = f"Against {against}, a score one point higher means an item only {max(steps.slope, 0):.2f}"
+        return verdict("weak_throughout", f"{reason} points better on average, so no one pair of anchors is to blame.")
+    if open_cut := find_open_cut(comparison.ratings, n_families):
+        named.append(Named(open_cut.cut, "cuts", cut_spread=open_cut.spread))
+        return verdict("confused", "Graders who agree on the other boundaries put one of them in different places.")
+    return verdict(*_silence(confusions.is_testable, against))
+
+
+def _named(comparison: _Comparison, confusions: Confusions) -> list[Named]:
+    named = []
+    for step in map(int, np.flatnonzero(confusions.by_panel | confusions.by_grader.any(0))):
+        graders = np.flatnonzero(confusions.by_grader[:, step])
+        measured = np.flatnonzero(comparison.steps.precision[:, step])
+        if comparison.reference == "gold" and len(measured) == 1:
+            graders = measured
+        named.append(Named(step, "grader" if len(graders) else "panel", graders))
+    return named
+
+
+def _silence(is_testable: Flags, against: str) -> tuple[str, str]:
+    tested, pairs = int(is_testable.sum()), len(is_testable)
+    if tested == pairs:
+        return "no_pair_stands_out", f"Against {against}, no two neighbouring points are shown to be confused."
+    untested = f"{pairs - tested} of the {pairs} pairs of neighbouring points" if tested else "every pair of points"
+    if 2 * tested < pairs:
+        return "too_few_labels", f"For {untested}, too few labels can be compared with {against} to show a confusion."
+    return "no_pair_stands_out", f"Against {against}, no pair is shown to be confused; too few labels test {untested}."

@@ -1,0 +1,134 @@
+"""The step test: which neighbouring points are not told apart, and by whom.
+
+A step is judged as a share of the expected one: about 1 when healthy, and 0 when the choice between the two points
+has nothing to do with the item. The thresholds were set on simulated panels; docs/methods/anchors.md has the rates.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtri
+
+from rubric_pipeline.ratings import Flags, Floats, Ints
+from rubric_pipeline.stats.intervals import Z_95, ratio
+from rubric_pipeline.stats.steps import Steps
+
+_LEVEL = 0.025
+_HEALTHY_SHARE = 0.75
+_HEALTHY_SHARE_FOR_GRADER = 0.7
+_CONFUSED_SHARE = 0.35
+_CONFUSED_SHARE_FOR_GRADER = 0.25
+_NEAR_ZERO = 0.1
+_NEAR_ZERO_ERRORS = 2.2
+_PRIOR_INFORMATION = 10
+_LEAST_LABELS_A_SIDE = 5
+_LEAST_EXPECTED_FOR_GRADER = 0.25
+_MOST_SCATTER = 1.5
+_MOST_SCATTER_IN_VARIANCES = 3
+_LEAST_OTHER_STEPS = 0.3
+
+
+@dataclass(frozen=True)
+class Pooled:
+    """Sums over some graders' steps, from which they are regressed on the expected ones, through the origin."""
+
+    product: Floats
+    weight: Floats
+    information: Floats
+
+    @property
+    def share(self) -> Floats:
+        return ratio(self.product, self.information)
+
+    @property
+    def share_error(self) -> Floats:
+        return np.sqrt(ratio(1, self.information))
+
+    @property
+    def shrunk_share(self) -> Floats:
+        """Drawn toward 1 where there is little to go on, and never above it: a yardstick for another step."""
+        return np.clip((self.product + _PRIOR_INFORMATION) / (self.information + _PRIOR_INFORMATION), 0, 1)
+
+    @property
+    def step(self) -> Floats:
+        """The weighted mean step, in scale points."""
+        return ratio(self.product, self.weight)
+
+    @property
+    def step_error(self) -> Floats:
+        return ratio(np.sqrt(self.information), self.weight)
+
+    def total(self) -> "Pooled":
+        return Pooled(self.product.sum(0), self.weight.sum(0), self.information.sum(0))
+
+    def others(self, axis: int) -> "Pooled":
+        """For each entry, the sums over the other graders (axis 0) or the other steps (axis -1)."""
+        return Pooled(*(each.sum(axis, keepdims=True) - each for each in (self.product, self.weight, self.information)))
+
+
+@dataclass(frozen=True)
+class Confusions:
+    by_panel: Flags
+    """For each step, whether the panel as a whole does not make it."""
+    by_grader: Flags
+    """For each grader and step, whether they do not make it though the rest do."""
+    is_testable: Flags
+    """For each step, whether there are labels enough that a confusion of the whole panel would be found more often
+    than not."""
+
+
+def pool(steps: Steps, graders: Ints | None = None) -> Pooled:
+    """The steps of the whole panel, or of the graders with these numbers."""
+    if graders is None:
+        return _each_grader(steps, 1 / steps.clustering).total()
+    return _each_grader(steps, np.isin(np.arange(len(steps.labels)), graders)[:, None].astype(float)).total()
+
+
+def find_confusions(steps: Steps, n_families: int) -> Confusions:
+    """Tests every step, with a Bonferroni correction over them and over the run's `n_families` such calls.
+
+    Nothing is named on a two-point scale, or where the other steps are short too: no pair then stands out.
+    """
+    level = _LEVEL / (n_families * len(steps.clustering))
+    most_scatter = max(_MOST_SCATTER, _MOST_SCATTER_IN_VARIANCES * steps.variance)
+    each, panel = _each_grader(steps), pool(steps)
+
+    # Where every step is short the model fits less well, so the yardstick is shortened too.
+    elsewhere = panel.others(-1)
+    yardstick = elsewhere.shrunk_share * np.sqrt(np.clip(np.nan_to_num(elsewhere.step, nan=1), 0, 1))
+    highest = _HEALTHY_SHARE * yardstick + ndtri(level) * panel.share_error
+    scatter = ratio((steps.scatter * each.information).sum(0), each.information.sum(0))
+    by_panel = _is_flat(panel, np.minimum(highest, _CONFUSED_SHARE * yardstick)) & (scatter < most_scatter)
+
+    # Stray clicks also flatten the step between two rare points, but they land on items from all over the scale.
+    is_tried = (
+        (np.minimum(steps.labels[:, :-1], steps.labels[:, 1:]) >= _LEAST_LABELS_A_SIDE)
+        & (steps.expected > _LEAST_EXPECTED_FOR_GRADER)
+        & (steps.scatter < most_scatter)
+    )
+    rest = each.others(0)
+    own_yardstick = each.others(-1).shrunk_share * rest.shrunk_share
+    own_level = level / max(is_tried.any(1).sum(), 1)
+    own_highest = _HEALTHY_SHARE_FOR_GRADER * own_yardstick + ndtri(own_level) * each.share_error
+    alone = is_tried & _is_flat(each, np.minimum(own_highest, _CONFUSED_SHARE_FOR_GRADER * own_yardstick))
+
+    # One busy grader can flatten the pooled step alone; and a flat step may be everyone's though only one's shows.
+    rest_differs = (rest.share > _CONFUSED_SHARE) & (
+        rest.share - each.share > Z_95 * np.hypot(rest.share_error, each.share_error)
+    )
+    clears_panel = rest.share > _HEALTHY_SHARE * yardstick
+    is_culprit = by_panel & is_tried & rest_differs & clears_panel
+    is_only_grader = (each.information > 0) & ~(rest.information > 1e-9)
+    by_grader = is_culprit | (alone & ~by_panel & (rest_differs | is_only_grader))
+    return Confusions(by_panel & ~is_culprit.any(0), by_grader, highest > 0)
+
+
+def _each_grader(steps: Steps, scale: Floats | float = 1.0) -> Pooled:
+    weight = steps.expected * steps.precision * scale
+    return Pooled(steps.observed * weight, weight, steps.expected * weight)
+
+
+def _is_flat(pooled: Pooled, highest: Floats) -> Flags:
+    """Below `highest`, credibly next to nothing, and beside other steps that are real."""
+    near_zero = _NEAR_ZERO + _NEAR_ZERO_ERRORS * pooled.share_error
+    return (pooled.share < np.minimum(highest, near_zero)) & (pooled.others(-1).step > _LEAST_OTHER_STEPS)
