@@ -23,6 +23,7 @@ def simulate_labels(
     seed: int,
     gold_items: int,
     graders_per_item: int | None = None,
+    groups: int = 1,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Labels (item_id, grader_id, dimension, score) and gold (item_id, dimension, score).
 
@@ -32,7 +33,7 @@ def simulate_labels(
     """
     items_rng, rng = np.random.default_rng(seed).spawn(2)
     overall = items_rng.normal(size=n_items) * np.sqrt(_CORRELATION_OF_DIMENSIONS)
-    item, grader = np.nonzero(assign(n_items, len(graders), graders_per_item, rng))
+    item, grader = np.nonzero(assign(n_items, len(graders), graders_per_item, rng, groups))
     given, true = [], []
     for dimension in rubric.dimensions:
         values = _values(dimension)
