@@ -76,6 +76,10 @@ def _as_number(answer: str) -> str:
     return str(_EXACT.normalize(decimal.Decimal(answer.replace(",", ""))) or 0)
 
 
+def as_text(column: Coded) -> pa.Array:
+    return column.values.take(pa.array(column.codes, mask=column.codes == EMPTY)).cast(pa.string())
+
+
 def storable(column: Coded) -> Coded:
     """The column with each long text replaced by its digest."""
     is_long = pc.greater(pc.utf8_length(column.values), LONGEST_KEPT)

@@ -26,7 +26,8 @@ _FAULTS = {
     "conflict": (
         "item {item} has {value} here, and something else in another row.",
         "An item has one truth, one slice and one answer of the generator. To put a model's answers in order, give "
-        "`answered_at`, or set `repeats: last` if later rows came later.",
+        "`answered_at`, or set `repeats: last` if later rows came later. If the rows are several models', give "
+        "`grader_id` and `held_out.evaluator`.",
     ),
 }
 

@@ -8,10 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rubric_pipeline.evidence.cells import EMPTY, WRONG
+from rubric_pipeline.evidence.cells import EMPTY, WRONG, as_text
 from rubric_pipeline.evidence.facts import Facts
 from rubric_pipeline.evidence.first_answers import FirstAnswers
 from rubric_pipeline.evidence.rows import Rows
+from rubric_pipeline.labels.columns import Coded
 from rubric_pipeline.ratings import Flags, Ints
 
 
@@ -51,12 +52,12 @@ class HeldOutItems:
         which = np.flatnonzero((truth != EMPTY) | (mark != EMPTY))
         if not len(which):
             return None
-        truths = self.rows.answers.take(pa.array(truth[which], mask=truth[which] == EMPTY)).fill_null("")
+        truths = as_text(Coded(truth[which], self.rows.answers)).fill_null("")
         return _digest(self.rows.item.values.take(which), truths, marks=mark[which])
 
 
 def _digest(*columns: pa.Array, marks: Ints | None = None) -> str:
-    """Lengths go in with the bytes, so that no two lists of texts run together alike."""
+    """Lengths go in with the bytes, so that no two lists of texts run together alike. No column may be a slice."""
     digest = hashlib.sha256()
     for texts in columns:
         lengths = pc.binary_length(texts).to_numpy().astype("<i4")

@@ -61,7 +61,8 @@ def listings(items: HeldOutItems) -> Tables:
     }
 
     differing = np.flatnonzero(_differs(items))
-    resolutions = cells.storable(Coded(first.resolution, rows.resolution.values)).categorical(differing)
+    resolutions = cells.storable(Coded(first.resolution[differing], rows.resolution.values))
+    disagreements = positions(differing) | {"resolution_ref": cells.as_text(resolutions)}
 
     new, generators = rows.meaning[rows.answer[later]], rows.meaning[facts.generator_answer[revised]]
     revisions = {
@@ -79,7 +80,7 @@ def listings(items: HeldOutItems) -> Tables:
     }
     return {
         "evidence_items": frame(EVIDENCE_ITEMS, per_item),
-        "evidence_disagreements": frame(EVIDENCE_DISAGREEMENTS, positions(differing) | {"resolution_ref": resolutions}),
+        "evidence_disagreements": frame(EVIDENCE_DISAGREEMENTS, disagreements),
         "evidence_revisions": frame(EVIDENCE_REVISIONS, revisions),
     }
 

@@ -55,9 +55,8 @@ def paired_tables(items: HeldOutItems) -> Tables:
 
     lacks_answer, lacks_verdict = first.correct == EMPTY, ~first.is_decided
     is_missing = items.has_ground_truth & (lacks_verdict if first.has_verdicts else lacks_answer)
-    is_incomplete = is_missing | (
-        items.has_ground_truth & (first.has_answers & lacks_answer | has_generator & ~is_known)
-    )
+    is_unpaired = (first.has_answers & lacks_answer) | (has_generator & ~is_known)
+    is_incomplete = is_missing | (items.has_ground_truth & is_unpaired)
     reasons = dict.fromkeys(filter(None, (why_uncompared, why_unjudged)))
     error_low, error_high = wilson(n_counted - n_right, n_counted)
     return {

@@ -87,7 +87,7 @@ def gather(files: Sequence[EvidenceFile], equivalence: str, development: pd.Inde
     aside.add("other_conditions", is_other)
     found = Coded.of(tables, "reason")
     for code, reason in enumerate(found.listed):
-        aside.add(reason, found.codes == code, Coded.of(tables, "value"))
+        aside.add(reason, found.codes == code)
     aside.add("missing_id", item.codes == EMPTY)
     is_void = is_present_generator & (generator_mark == UNREADABLE)
     aside.add("unreadable", is_void, written["generator_correct"])
@@ -97,8 +97,9 @@ def gather(files: Sequence[EvidenceFile], equivalence: str, development: pd.Inde
     aside.add("off_scale", confidence.spread((level < 0) | (level > 1), False), confidence)
 
     # A row whose verdict cannot be read still says what is true of its item. So the item counts as missing, and a
-    # judge cannot lose its hard items by failing on them.
-    is_void |= in_development | (item.codes == EMPTY)
+    # judge cannot lose its hard items by failing on them. A row that the reader found damaged says nothing, because
+    # its cells may have shifted.
+    is_void |= in_development | (item.codes == EMPTY) | found.map("unreadable".__eq__, False, bool)
     is_heard = is_present_model & ~is_void & ~aside.is_invalid()
     is_silent = ~is_heard | aside.is_for("no_grade")
     for column in (truth, slices.codes):
@@ -127,7 +128,7 @@ def gather(files: Sequence[EvidenceFile], equivalence: str, development: pd.Inde
         verdict=verdict,
         confidence=confidence,
         answered_at=np.where(is_silent, NO_TIME, answered_at),
-        revealed_at=np.where(is_heard, revealed_at, NO_TIME),
+        revealed_at=np.where(is_present_model & ~is_void, revealed_at, NO_TIME),
         resolution=resolution,
         is_development=is_development,
         is_asked_for_answer=is_heard & asks_answer,
@@ -154,9 +155,8 @@ def _judges(files: Sequence[EvidenceFile]) -> Coded:
 
 def _is_duplicate(rows: Rows, is_kept: Flags) -> Flags:
     """Rows that say nothing but what an earlier row of the same source says."""
-    cell = (rows.source.astype(np.int64) * len(rows.judge.values) + rows.judge.codes) * (
-        rows.n_items + 1
-    ) + rows.item.codes
+    speaker = rows.source.astype(np.int64) * len(rows.judge.values) + rows.judge.codes
+    cell = speaker * (rows.n_items + 1) + rows.item.codes
     ordered = np.sort(cell)
     repeated = np.flatnonzero(is_kept & np.isin(cell, ordered[1:][ordered[1:] == ordered[:-1]]))
     columns = (

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from rubric_pipeline.evidence.cells import EMPTY
+from rubric_pipeline.evidence.cells import EMPTY, as_text
 from rubric_pipeline.labels.columns import Coded
 from rubric_pipeline.ratings import Flags, Ints
 from rubric_pipeline.tables.labels import INVALID_REASONS, REASONS
@@ -24,8 +24,7 @@ class SetAside:
         rows = rows[is_open[rows]]
         self.reason[rows] = REASONS.index(reason)
         if column is not None:
-            codes = column.codes[rows]
-            self._cells.append((rows, column.values.take(pa.array(codes, mask=codes == EMPTY)).cast(pa.string())))
+            self._cells.append((rows, as_text(Coded(column.codes[rows], column.values))))
 
     def is_any(self) -> Flags:
         return self.reason != EMPTY

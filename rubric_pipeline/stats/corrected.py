@@ -11,7 +11,7 @@ from rubric_pipeline.stats.intervals import Z_95, Estimate, wilson
 
 _TRUTH, _VERDICT = np.indices((2, 2))
 _FEW = 8
-_GRID = 10_001
+_STEPS = 1000
 
 
 def prediction_powered(checked: Ints, unchecked: Ints) -> Estimate:
@@ -58,13 +58,15 @@ def rogan_gladen(checked: Ints, unchecked: Ints) -> Estimate:
     if of_good <= of_bad:
         return Estimate(reason="the judge accepts good items no more often than bad ones")
     value = float(np.clip((observed - of_bad) / (of_good - of_bad), 0, 1))
-    rates = np.append(np.linspace(0, 1, _GRID), value)
+    rates = np.append(np.linspace(0, 1, _STEPS + 1), value)
     possible = rates[_could_give(rates, share, *wilson(accepted, n))]
     if not len(possible):
         return Estimate(
             reason="no true rate gives the observed one, so the items with ground truth are unlike the rest"
         )
-    return Estimate(value, float(possible.min()), float(possible.max()))
+    # One step outward, so that the grid never narrows the interval.
+    low, high = np.clip([possible.min() - 1 / _STEPS, possible.max() + 1 / _STEPS], 0, 1).tolist()
+    return Estimate(value, low, high)
 
 
 def _could_give(rates: Floats, share: Floats, low: Floats, high: Floats) -> Flags:

@@ -155,7 +155,7 @@ EVIDENCE_DISAGREEMENTS = table(
     evaluator_answer=coded(f"The evaluator's first answer. {_LONG}", null=True),
     evaluator_correct=flag("Whether that is right.", null=True),
     evaluator_verdict=word("The evaluator's first verdict.", VERDICTS, null=True),
-    resolution_ref=coded("Where the disagreement was settled. Null while it is unresolved.", null=True),
+    resolution_ref=text("Where the disagreement was settled. Null while it is unresolved.", null=True),
 )
 
 CONFIDENCE_BINS = table(

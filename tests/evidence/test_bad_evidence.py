@@ -100,3 +100,11 @@ def test_evidence_with_nothing_in_it_measures_nothing(measure, rows):
     tables = measure(rows, abstentions="count_as_wrong")
     assert list(tables["evidence_slices"].n_items) == [0]
     assert tables["evidence_metrics"].reason.notna().all()
+
+
+def test_a_row_whose_cells_have_shifted_gives_no_truth(measure):
+    tables = measure(
+        "item_id,truth,generator_answer\na,1,000,1000\nb,2,2", "item_id,evaluator_verdict\na,accept\nb,accept"
+    )
+    assert excluded(tables) == [("0.csv", 2, "unreadable", "")]
+    assert list(tables["evidence_slices"].loc[0, ["n_items", "n_wrong"]]) == [1, 0]

@@ -87,3 +87,8 @@ def test_reasoning_is_stored_nowhere(measure):
     for table in tables.values():
         kept = [table[name].cat.categories for name in table.select_dtypes("category")]
         assert "think" not in table.to_csv() + str(kept)
+
+
+def test_a_revision_does_not_become_blind_because_the_first_row_is_invalid(measure):
+    tables = measure(HEADER + FIRST.replace("0.6", "7") + REVISION.removesuffix("2026-01-01T09:05\n"))
+    assert tables["evidence_items"].answer_state[0] == "not_blind"
