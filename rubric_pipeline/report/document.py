@@ -6,6 +6,8 @@ Every string is a sentence in the sense of `markup`.
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from rubric_pipeline.report.markup import code
+
 
 class Block:
     @property
@@ -93,10 +95,22 @@ class Card(Block):
 
 
 @dataclass(frozen=True)
+class Stack(Block):
+    """Blocks that share one column."""
+
+    blocks: Sequence[Block]
+
+
+@dataclass(frozen=True)
 class Columns(Block):
     """Blocks that stand side by side where there is room."""
 
     blocks: Sequence[Block]
+
+
+def the_rest(total: int, shown: int, what: str, table: str) -> list[Block]:
+    """Says where the rest are, if some are not shown."""
+    return [Aside(f"{shown:,} of {total:,} {what} are shown. The table {code(table)} has them all.")] * (total > shown)
 
 
 @dataclass(frozen=True)
@@ -129,5 +143,7 @@ class Document:
     why: Sequence[str]
     counts: Sequence[tuple[str, str]]
     actions: Sequence[Action]
+    terms: Terms
+    """The terms that the opening uses."""
     previous: Link | None
     sections: Sequence[Section]

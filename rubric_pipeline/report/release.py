@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from rubric_pipeline.report.document import Action, Aside, Block, Fold, Heading, Paragraph, Section, Table
+from rubric_pipeline.report.document import Action, Aside, Block, Fold, Heading, Paragraph, Section, Table, the_rest
 from rubric_pipeline.report.markup import bad, code, message, soft, strong
 from rubric_pipeline.report.results import Results, Row
-from rubric_pipeline.report.words import counted, decimal, figure, listed, moment, number, percent, sentence
+from rubric_pipeline.report.words import counted, decimal, figure, listed, moment, names, number, percent, sentence
 from rubric_pipeline.tables.evidence import ALL
 
 _ROWS = 60
@@ -74,13 +74,23 @@ def reasons(results: Results) -> list[str]:
     return lines
 
 
+def missing_input_actions(results: Results) -> Iterator[Action]:
+    for rule, checks in _holds(results):
+        if not rule.measure:
+            subjects = [check.subject for check in checks if check.rule == "awaiting_labels"]
+            title = f"{rule.action} on {names(subjects, 3)}" if subjects else rule.action
+            yield Action(title, message(checks[0].remedy), "release")
+
+
 def hold_actions(results: Results) -> Iterator[Action]:
-    """What lifts the holds that more ground truth alone would not."""
-    if results.run.status != "held":
-        return
-    for rule, checks in _failures(results):
-        if faults := [check for check in checks if not _lacks_only_truth(check)]:
-            yield Action(rule.action, message(_worst(faults).remedy or _worst(faults).finding), "release")
+    """What lifts the holds on figures that more ground truth alone would not. Rules with one remedy share an action."""
+    by_remedy: dict[str, list[_Rule]] = {}
+    for rule, checks in _holds(results):
+        if rule.measure and (faults := [check for check in checks if not _lacks_only_truth(check)]):
+            by_remedy.setdefault(_worst(faults).remedy, []).append(rule)
+    for remedy, rules in by_remedy.items():
+        title = rules[0].action if len(rules) == 1 else "Bring its judgements closer to the ground truth"
+        yield Action(title, message(remedy), "release")
 
 
 def data_actions(results: Results) -> Iterator[Action]:
@@ -115,6 +125,7 @@ def release_section(results: Results) -> Section:
             "interval does. Agreement alone never releases a run, because graders can share a mistake."
         )
     ]
+    blocks += [Paragraph(message(notice.message)) for notice in results.where("notices", kind="looser_rule")]
     if failed:
         blocks += _checks(failed)
     if passed:
@@ -132,6 +143,10 @@ def _failures(results: Results) -> list[tuple[_Rule, list[Row]]]:
         groups.setdefault((check.rule, check.basis), []).append(check)
     ordered = sorted(groups, key=lambda group: list(_RULES).index(group[0]))
     return [(_RULES[rule], groups[rule, basis]) for rule, basis in ordered]
+
+
+def _holds(results: Results) -> list[tuple[_Rule, list[Row]]]:
+    return _failures(results) if results.run.status == "held" else []
 
 
 def _lacks_only_truth(check: Row) -> bool:
@@ -173,8 +188,7 @@ def _checks(checks: list[Row]) -> list[Block]:
         for check in checks[:_ROWS]
     ]
     table = Table(("Rule", "Result", "n", "Finding", *(["What would lift it"] if is_failed else [])), rows)
-    rest = [Aside(f"{len(checks) - _ROWS:,} more are in the table {code('release_checks')}.")]
-    return [table, *(rest if len(checks) > _ROWS else [])]
+    return [table, *the_rest(len(checks), len(rows), "checks", "release_checks")]
 
 
 def _sign_offs(results: Results) -> list[list[str]]:

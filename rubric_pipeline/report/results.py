@@ -1,13 +1,16 @@
 """A run's tables, as plain rows for wording."""
 
+import json
 from functools import cached_property
 from types import SimpleNamespace
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from rubric_pipeline.report.markup import unmarked
+from rubric_pipeline.tables.calibration import FINDINGS
 from rubric_pipeline.tables.declare import Tables
 
 Row = SimpleNamespace
@@ -51,6 +54,23 @@ class Results:
 
     def where(self, name: str, /, **equal: object) -> list[Row]:
         return [row for row in self[name] if all(getattr(row, column) == value for column, value in equal.items())]
+
+    @cached_property
+    def findings(self) -> pd.DataFrame:
+        """The rows of `calibration` with a `finding` other than `good`, once for each, under their own index."""
+        calibration = self.frames["calibration"]
+        lists = arrow(calibration["findings"])
+        found = calibration.take(pc.list_parent_indices(lists).to_numpy())
+        found["finding"] = pd.Categorical.from_codes(pc.index_in(lists.flatten(), pa.array(FINDINGS)), FINDINGS)
+        return found[found["finding"] != "good"]
+
+    @cached_property
+    def rules(self) -> dict[str, Any]:
+        return {row.name: json.loads(row.value) for row in self["rules"]}
+
+    def item_texts(self, items: list[str]) -> dict[str, str]:
+        texts = self.frames["item_texts"]
+        return {row.item_id: row.text for row in rows_of(texts[texts["item_id"].isin(items)])}
 
     @cached_property
     def confused_pairs(self) -> list[Row]:
