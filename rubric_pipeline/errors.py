@@ -1,6 +1,9 @@
 """The one error that users see, and what it is made of."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Self
 
 
 @dataclass(frozen=True)
@@ -31,3 +34,34 @@ class InputError(Exception):
 def refusal(file: object, message: str, remedy: str, line: int | None = None) -> InputError:
     """An error with a single problem."""
     return InputError(Problem(str(file), message, remedy, line))
+
+
+class HeldError(InputError):
+    """The scores of a held run were asked for."""
+
+
+class Problems:
+    """Gathers the problems of several checks, so that a user hears of all at once. They are raised on leaving."""
+
+    def __init__(self) -> None:
+        self._found: dict[Problem, None] = {}
+
+    def add(self, *problems: Problem) -> None:
+        self._found |= dict.fromkeys(problems)
+
+    @contextmanager
+    def gather(self) -> Iterator[None]:
+        """Notes the problems of a check that fails, and goes on after it."""
+        try:
+            yield
+        except InputError as error:
+            self.add(*error.problems)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, InputError):
+            self.add(*error.problems)
+        if self._found and (error is None or isinstance(error, InputError)):
+            raise InputError(*self._found) from None

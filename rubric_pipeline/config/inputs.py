@@ -63,7 +63,7 @@ def find_inputs(configuration: Configuration) -> list[InputFile]:
     problems += [
         Problem(file.shown, "an input cannot lie in warehouse/, which is pruned.", "Copy it out, and name the copy.")
         for file in found
-        if file.path.resolve().is_relative_to(warehouse)
+        if not project.is_loose and file.path.resolve().is_relative_to(warehouse)
     ]
     if problems:
         raise InputError(*problems)

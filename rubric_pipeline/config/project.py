@@ -15,6 +15,8 @@ PROJECT_VARIABLE = "RUBRIC_PIPELINE_PROJECT"
 @dataclass(frozen=True)
 class Project:
     root: Path
+    is_loose: bool = False
+    """True for files named on the command line: there is no evaluator file, warehouse or records."""
 
     @classmethod
     def at(cls, folder: str | os.PathLike[str] | None = None) -> "Project":

@@ -50,6 +50,8 @@ class Dimension(Strict):
     weight: Annotated[float, Field(ge=0)] = 1.0
     metric: Literal["ordinal", "interval", "nominal"] = "ordinal"
     allow_not_applicable: bool = False
+    adjudicate_when_gap_at_least: Annotated[float, Field(gt=0)] | None = None
+    """In place of the rubric's, for a scale of another size."""
     anchors: dict[float, Text]
 
     @model_validator(mode="before")

@@ -68,12 +68,16 @@ def assemble(rubric: Rubric, labels: Settled, gold: Settled, decisions: Settled,
     items, dimensions = labels.items, rubric.dimensions
     panels = {each.key: gold.ratings(each, items) for each in dimensions}
     is_anonymous = any(panel.n_graders > len(gold.graders) for panel in panels.values())
+    medians = {key: _lower_median(panel) for key, panel in panels.items()}
+    numbers = pc.index_in(gold.items, items).fill_null(-1).to_numpy()
+    marked = {key: np.unique(numbers[gold.item[each.not_applicable]]) for key, each in gold.answers.items()}
     return Labels(
         rubric=rubric,
         items=index_of(items),
         graders=index_of(labels.graders),
         ratings={each.key: labels.ratings(each, items) for each in dimensions},
-        gold={key: _lower_median(panel) for key, panel in panels.items()},
+        gold=medians,
+        gold_not_applicable={key: each[(each >= 0) & np.isnan(medians[key][each])] for key, each in marked.items()},
         gold_panel=panels,
         gold_graders=pd.Index([*gold.graders.to_pylist(), *[""] * is_anonymous], dtype="str"),
         decisions={each.key: _unanimous(decisions.ratings(each, items)) for each in dimensions},

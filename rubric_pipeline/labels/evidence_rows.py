@@ -59,7 +59,7 @@ class EvidenceRows:
         ]
 
     def row_hashes(self) -> Hashes:
-        """A hash for each item that has a truth, another if it has the generator's answer, and another for the model's."""
+        """For each item, a hash for each that it has of a truth, the generator's answer and the model's."""
         items = [part(self.item)]
         found = [
             hash_rows(items, slice(None), np.full(self.sheaf.n_rows, salt))[rows & (self.item.codes >= 0)]

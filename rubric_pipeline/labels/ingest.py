@@ -1,6 +1,7 @@
 """Reads every input of a run, and decides which rows count."""
 
 from collections import Counter
+from contextlib import nullcontext
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rubric_pipeline.errors import Problems
 from rubric_pipeline.labels import notices
 from rubric_pipeline.labels.assemble import Settled, assemble, label_tables
 from rubric_pipeline.labels.evidence_file import EvidenceFile
@@ -55,12 +57,21 @@ class Ingested:
     """What publishing this run adds to the records."""
 
 
-def ingest(plan: Plan, has_project: bool = True) -> Ingested:
-    """Without a project there is no `models` entry to hold rows to, so each observed model is a grader of its own."""
+def ingest(plan: Plan, problems: Problems | None = None) -> Ingested:
+    """Given `problems`, too many invalid rows are noted there and stop nothing."""
     rubric, history = plan.configuration.rubric, plan.history
-    labels, gold, decisions = (ScoredRows(plan, role, not has_project) for role in ("labels", "gold", "decisions"))
-    evidence, items, development = EvidenceRows(plan), Items(plan), Sheaf(plan, "development")
-    refuse_unreadable(development)
+    with Problems() as unread:
+        with unread.gather():
+            labels = ScoredRows(plan, "labels")
+        with unread.gather():
+            gold = ScoredRows(plan, "gold")
+        with unread.gather():
+            decisions = ScoredRows(plan, "decisions")
+        with unread.gather():
+            evidence = EvidenceRows(plan)
+        with unread.gather():
+            items = Items(plan)
+        refuse_unreadable(development := Sheaf(plan, "development"))
 
     with_truth = pc.unique(pa.concat_arrays([gold.item.values, evidence.item.values]))
     in_force = rules_in_force(history, with_truth, development.take("item_id").values)
@@ -86,7 +97,8 @@ def ingest(plan: Plan, has_project: bool = True) -> Ingested:
         tables = [label_tables(built, settled, ruled)]
         tables += [{"excluded_labels": rows.excluded()} for rows in (labels, gold, decisions)]
         for rows, excluded in zip((labels, gold), tables[1:], strict=False):
-            refuse_too_many_invalid(plan.configuration, excluded["excluded_labels"], rows.sheaf.n_rows)
+            with problems.gather() if problems else nullcontext():
+                refuse_too_many_invalid(plan.configuration, excluded["excluded_labels"], rows.sheaf.n_rows)
         found += [*notices.awaiting(built), *notices.on_decisions(tables[0]["decisions"], decisions.excluded())]
         for role, ids in (("gold", settled_gold.items), ("decisions", ruled.items)):
             found += notices.unmatched(role, ids, settled.items)

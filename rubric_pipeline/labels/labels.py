@@ -26,6 +26,8 @@ class Labels:
     gold_panel: dict[str, Ratings] = field(default_factory=dict)
     """Gold before its median was taken. Its graders are numbered by `gold_graders`."""
     gold_graders: pd.Index = field(default_factory=lambda: pd.Index([], dtype="str"))
+    gold_not_applicable: dict[str, Ints] = field(default_factory=dict)
+    """The items that gold marks "not applicable" and gives no score."""
     decisions: dict[str, Floats] = field(default_factory=dict)
     """For each item, the adjudicators' ruling, or NaN where there is none or they disagree."""
     not_applicable: dict[str, tuple[Ints, Ints]] = field(default_factory=dict)

@@ -56,9 +56,9 @@ class Meanings:
         if given is None:
             return self._standing(kind, present) if kind.version else Standing.OTHER
         entry = given.models.get(kind.grader or "")
-        if kind.snapshot and not (entry and entry.observed_model_snapshot == kind.snapshot):
-            if (entry := self._frozen(kind)) is None:
-                return Standing.UNFROZEN
+        names_another = kind.snapshot and not (entry and entry.observed_model_snapshot == kind.snapshot)
+        if names_another and (entry := self._frozen(kind)) is None:
+            return Standing.UNFROZEN
         wordings = self._wordings(kind.version) if kind.version else [given.wording]
         if kind.facet == "score":
             if wordings and not any(kind.dimension in wording for wording in wordings):

@@ -26,13 +26,12 @@ def set_aside(history: History, counts: dict[str, int], has_times: bool) -> Iter
     )
     if has_times:
         message += " If graders took up the change before it was first run, give that date as `conditions_changed_at`."
-    earlier = [each.key for each in history.changes if not history.conditions(each.key).is_alike(history.present)]
-    earlier = earlier or [key for key, each in history.known.items() if not each.is_alike(history.present)]
-    if not earlier:
+    others = (key for key, each in reversed(history.known.items()) if not each.is_alike(history.present))
+    if (earlier := history.last_other_key() or next(others, None)) is None:
         yield {"kind": "set_aside", "message": message}
         return
     name = shlex.quote(history.configuration.name)
-    command = f"rubric-pipeline carry-over {name} --from {earlier[-1]} --by WHO --reason TEXT"
+    command = f"rubric-pipeline carry-over {name} --from {earlier} --by WHO --reason TEXT"
     yield {
         "kind": "set_aside",
         "message": f"{message} If the edit changed no meaning, carry them over.",

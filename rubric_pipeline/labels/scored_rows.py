@@ -37,8 +37,9 @@ class Answers:
 
 
 class ScoredRows:
-    def __init__(self, plan: Plan, role: Role, splits_models: bool = False) -> None:
-        """With `splits_models`, there is no evaluator file, and each observed model is a grader of its own."""
+    def __init__(self, plan: Plan, role: Role) -> None:
+        # With no evaluator file to freeze a model in, each observed model is a grader of its own.
+        splits_models = plan.configuration.project.is_loose
         self._plan, self._evaluator = plan, plan.configuration.evaluator
         self.sheaf = sheaf = Sheaf(plan, role)
         self.item, self.dimension = sheaf.take("item_id"), sheaf.take("dimension")
@@ -143,8 +144,10 @@ class ScoredRows:
         for index, n in enumerate(np.bincount(kind[standing == Standing.UNFROZEN])):
             self.unfrozen[str(found[index][0]), str(found[index][3])] += int(n)
         self.unfrozen = +self.unfrozen
-        # A row whose dimension the rubric did not have when it was read was invalid then, and has no conditions.
-        self.exclude((standing != Standing.SAME) & (standing != Standing.IMPOSSIBLE), "other_conditions")
+        # A dimension that the rubric lacked has no wording to differ from, but a model answers to the whole rubric.
+        is_models = np.array([each[0] in models and each[1] in history.present.wording for each in found], bool)
+        has_no_wording = (standing == Standing.IMPOSSIBLE) & ~is_models[kind]
+        self.exclude((standing != Standing.SAME) & ~has_no_wording, "other_conditions")
 
     def _exclude_faults(self, as_read: Ints) -> None:
         rubric = self._plan.configuration.rubric

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rubric_pipeline.config.inputs import InputFile, Role
+from rubric_pipeline.errors import Problems
 from rubric_pipeline.labels.attribution import Attribution
 from rubric_pipeline.labels.columns import NO_TIME, Coded, narrowest, times_of
 from rubric_pipeline.labels.hashes import Part, hash_rows
@@ -41,13 +42,15 @@ class Sheaf:
         dimensions, graders = _dimension_keys(plan), [*evaluator.models, *evaluator.graders]
         inputs = [pair for pair in zip(plan.files, plan.digests, strict=True) if pair[0].role == role]
         self.n_rows = 0
-        for file, digest in counted(inputs, f"reading {role}", "file"):
-            read = read_file(file.path, file.shown, file.source, role, dimensions, graders)
-            file.confirm_unchanged()
-            rows = slice(self.n_rows, self.n_rows + len(read.table))
-            self.files.append(ReadFile(file, digest, replace(read, table=pa.table({})), rows))
-            self.tables.append(read.table)
-            self.n_rows = rows.stop
+        with Problems() as problems:
+            for file, digest in counted(inputs, f"reading {role}", "file"):
+                with problems.gather():
+                    read = read_file(file.path, file.shown, file.source, role, dimensions, graders)
+                    file.confirm_unchanged()
+                    rows = slice(self.n_rows, self.n_rows + len(read.table))
+                    self.files.append(ReadFile(file, digest, replace(read, table=pa.table({})), rows))
+                    self.tables.append(read.table)
+                    self.n_rows = rows.stop
         lines = [chunk for table in self.tables for chunk in table["line"].chunks]
         self.line: Ints = pa.chunked_array(lines, pa.int32()).to_numpy()
 
@@ -80,16 +83,19 @@ class Sheaf:
         """Each row's Standing by each of `meanings`, and the records to add. The first decides what is ambiguous."""
         standings = [np.zeros(self.n_rows, np.int8) for _ in meanings]
         additions = []
+        problems = Problems()
         for file in self.files:
             rows = file.rows
             has_times = rows.stop > rows.start and time[rows].max() != NO_TIME
             own = hash_rows(identity, rows, np.where(time[rows] == NO_TIME, 0, time[rows]) if has_times else None)
             prints = Prints(own, hash_rows(content, rows, own), time[rows], partial(_sort_keys, time, sorted_by, rows))
-            attribution = Attribution(file.input, file.digest, prints, kind[rows], self.line[rows], meanings[0])
-            for standing, meaning in zip(standings, meanings, strict=True):
-                standing[rows] = attribution.standing(meaning)
-            additions += attribution.additions()
-        return list(standings), additions
+            with problems.gather():
+                attribution = Attribution(file.input, file.digest, prints, kind[rows], self.line[rows], meanings[0])
+                for standing, meaning in zip(standings, meanings, strict=True):
+                    standing[rows] = attribution.standing(meaning)
+                additions += attribution.additions()
+        with problems:
+            return list(standings), additions
 
 
 def combinations(columns: Sequence[Coded]) -> tuple[Ints, list[tuple[str | None, ...]]]:

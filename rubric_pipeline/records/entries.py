@@ -99,13 +99,12 @@ class RowsSeen(Entry):
 
 
 class Figure(Entry):
-    """The outcome of one release check."""
+    """A release check that failed."""
 
     rule: str
     basis: str
     slice: str
     subject: str | None
-    passed: bool
     estimate: float | None
     low: float | None
     high: float | None
@@ -124,7 +123,7 @@ class RunRecord(Entry):
     status: str
     hold_reasons: list[str]
     rules_digest: str
-    figures: list[Figure]
+    failed: list[Figure]
 
 
 class SignOff(Entry):

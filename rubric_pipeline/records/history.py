@@ -50,6 +50,11 @@ class History:
         """The key of the last published run."""
         return self.changes[-1].key if self.changes else None
 
+    def last_other_key(self) -> str | None:
+        """The last key run whose wording or models differ from the present ones."""
+        keys = (change.key for change in reversed(self.changes))
+        return next((key for key in keys if not self.conditions(key).is_alike(self.present)), None)
+
     @cached_property
     def known(self) -> dict[str, Conditions]:
         """Every key's conditions, the present ones last."""

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from rubric_pipeline.config.configuration import Configuration, load_configuration
+from rubric_pipeline.config.configuration import Configuration, load_configuration, name_in
 from rubric_pipeline.config.inputs import InputFile, digest_inputs, find_inputs, sources_of
 from rubric_pipeline.config.project import Project
 from rubric_pipeline.digests import digest_of, digest_of_file
+from rubric_pipeline.errors import refusal
 from rubric_pipeline.records.entries import RunRecord
 from rubric_pipeline.records.history import History
 from rubric_pipeline.records.store import Records
@@ -43,6 +44,17 @@ class Plan:
 def plan_evaluator(project: Project, name: str) -> Plan:
     """The plan for an evaluator's present configuration."""
     return plan_run(load_configuration(project, name), Records(project.records))
+
+
+def plan_partition(project: Project, key: str) -> Plan:
+    """The plan for a key, which must be its evaluator's present one: the files of an older key are gone."""
+    plan = plan_evaluator(project, name_in(key))
+    if (present := plan.configuration.key) != key:
+        message = (
+            f"{key} is not this evaluator's present configuration, so it cannot be run. Its results stay as they are."
+        )
+        raise refusal(plan.configuration.file, message, f"Materialize {present}, or undo the edit.")
+    return plan
 
 
 def plan_run(configuration: Configuration, records: Records) -> Plan:

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from rubric_pipeline.config.conditions import Conditions
 from rubric_pipeline.digests import digest_of
-from rubric_pipeline.durable import sync, write_whole
+from rubric_pipeline.durable import PARTIAL, locked, sync, write_whole
 from rubric_pipeline.errors import refusal
 from rubric_pipeline.records.entries import (
     Assignment,
@@ -99,21 +99,29 @@ class Records:
         names = sorted(self._reading_names[0].values(), reverse=True)
         return [self._read("files", name, Reading) for name in names]
 
-    def append(self, additions: Iterable[Addition], staging: Path | None = None) -> None:
+    def append(self, additions: Iterable[Addition]) -> None:
         """Writes the entries, a folder at a time in the order given, so that none is on disk before those it names."""
         assert self._folder is not None
         by_folder: dict[str, list[Addition]] = {}
         for addition in additions:
             if not (isinstance(addition.entry, Conditions) and addition.entry.key in self.conditions):
                 by_folder.setdefault(addition.folder, []).append(addition)
+        if by_folder:
+            # The lock lies in the warehouse, which git ignores.
+            with locked(self._folder.with_name("warehouse") / ".records.lock"):
+                self._write(self._folder, by_folder)
+
+    def _write(self, root: Path, by_folder: dict[str, list[Addition]]) -> None:
+        for leftover in root.glob(f".*{PARTIAL}"):
+            leftover.unlink()
         for name, entries in by_folder.items():
-            folder = self._folder / name
+            folder = root / name
             folder.mkdir(parents=True, exist_ok=True)
             stamp = self._stamp_after(name)
             texts = [each.entry.model_dump_json(indent=1) + "\n" for each in entries]
             paths = [folder / f"{stamp}-{e.tag or digest_of(t)[:8]}.json" for e, t in zip(entries, texts, strict=True)]
             with ThreadPoolExecutor(8) as pool:
-                list(pool.map(write_whole, paths, texts, [staging] * len(paths)))
+                list(pool.map(write_whole, paths, texts, [root] * len(paths)))
             sync(folder)
 
     def _stamp_after(self, folder: str) -> int:

@@ -41,16 +41,28 @@ RUN = table(
     n_gated=count("Items that are accepted or rejected and not held out: the rows of `gated_scores` on release."),
 )
 
-RULES = (
-    *("ground_truth", "min_items", "min_kappa", "min_alpha", "max_false_acceptance", "max_false_rejection"),
-    *("max_missing_share", "max_unchecked_share", "min_evaluator_accuracy", "max_error_given_generator_error"),
-    *("awaiting_labels", "counted_graders", "frozen_snapshot", "newest_labels", "lost_rows"),
-)
+RULES = {
+    "ground_truth": "Scores were checked against gold, or verdicts against evidence.",
+    "min_items": "Enough items have ground truth, overall and in each slice.",
+    "min_kappa": "The consensus agrees with gold on each weighted or gated dimension.",
+    "min_alpha": "Counted graders agree with each other on each weighted or gated dimension.",
+    "max_false_acceptance": "Few items that ground truth rejects are accepted, overall and in each slice.",
+    "max_false_rejection": "Few items that ground truth accepts are rejected, overall and in each slice.",
+    "max_missing_share": "Few items with ground truth are abstained, failed or incomplete.",
+    "max_unchecked_share": "Few labels come from graders who were not checked against ground truth.",
+    "min_evaluator_accuracy": "The evaluator's own blind answers are right often enough.",
+    "max_error_given_generator_error": "The evaluator is not too often wrong where the generator is.",
+    "awaiting_labels": "Every dimension has labels under the present conditions.",
+    "counted_graders": "On every dimension, gold leaves some grader to count.",
+    "frozen_snapshot": "Every snapshot that a model's rows name has been frozen.",
+    "newest_labels": "The newest labels are not both worse against gold than the rest and failing by themselves.",
+    "lost_rows": "Gold, evidence and decisions have every row that an earlier run of the key had.",
+}
 
 RELEASE_CHECKS = table(
     "release_checks",
     "rule that applies, and place where it was checked",
-    rule=word("The rule.", RULES),
+    rule=word("The rule.", list(RULES)),
     basis=word("What it was checked on.", ("labels", "gold", "evidence", "decisions")),
     slice=text("The slice, or `(all)`."),
     subject=text("The dimension, or whatever else within the slice the check is about.", null=True),

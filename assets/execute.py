@@ -1,0 +1,60 @@
+"""Runs the graph in this process, for the command line."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import dagster as dg
+
+from rubric_pipeline.records.plan import Plan
+from rubric_pipeline.report.delivery import Delivery, deliver
+from rubric_pipeline.warehouse.run_tables import Run
+
+from .graph import ASSETS, CALIBRATE
+from .instance import open_instance
+from .partitions import CONFIGURATIONS
+from .resources import Request, WithinOneRun, project_request, within_one_run
+
+_instance_of = cache(open_instance)
+
+
+def publish(plan: Plan) -> Delivery:
+    """Materializes the plan's partition, on record in the project's instance. The caller holds the evaluator's turn."""
+    return _execute(plan, _instance_of(plan.configuration.project), deliver, None)["gated_scores"]
+
+
+def preview(
+    plan: Plan,
+    up_to: str,
+    destination: Callable[[Run, dict[str, str]], Delivery] | None = None,
+) -> dict[str, Any]:
+    """The results of the asset `up_to` and of all before it, by name. Nothing is logged or recorded."""
+    assert destination or up_to != "gated_scores"
+    with dg.DagsterInstance.ephemeral() as instance:
+        return _execute(plan, instance, destination or deliver, up_to)
+
+
+def _execute(
+    plan: Plan,
+    instance: dg.DagsterInstance,
+    destination: Callable[[Run, dict[str, str]], Delivery],
+    up_to: str | None,
+) -> dict[str, Any]:
+    key, handed_on = plan.configuration.key, WithinOneRun()
+    instance.add_dynamic_partitions(str(CONFIGURATIONS.name), [key])
+    _job(up_to).execute_in_process(
+        instance=instance,
+        partition_key=key,
+        resources={"request": Request(lambda _: plan, destination), "io_manager": handed_on},
+        run_config={"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
+    )
+    # Dagster's own records of the run hold the IO manager, and must not keep every table alive with it.
+    results, handed_on.results = handed_on.results, {}
+    return results
+
+
+@cache
+def _job(up_to: str | None) -> dg.JobDefinition:
+    job = dg.define_asset_job(CALIBRATE.name, dg.AssetSelection.assets(up_to).upstream()) if up_to else CALIBRATE
+    resources = {"request": project_request, "io_manager": within_one_run}
+    return dg.Definitions(assets=ASSETS, jobs=[job], resources=resources).resolve_job_def(CALIBRATE.name)

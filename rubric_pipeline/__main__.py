@@ -1,0 +1,3 @@
+from rubric_pipeline.commands.main import main
+
+main()

@@ -1,0 +1,48 @@
+"""`run`."""
+
+import click
+
+from rubric_pipeline.commands.graph import graph
+from rubric_pipeline.commands.options import project_option
+from rubric_pipeline.commands.output import USER_ERRORS, complain, show
+from rubric_pipeline.config.project import Project
+from rubric_pipeline.progress import say
+
+
+@click.command()
+@click.argument("names", nargs=-1, metavar="[NAME]...")
+@project_option
+def run(names: tuple[str, ...], project: Project) -> None:
+    """Measure each evaluator, and publish its run. One that fails does not stop the others."""
+    from rubric_pipeline.warehouse.publish import exclusively
+
+    failed = []
+    for name in dict.fromkeys(names) or project.evaluator_names():
+        try:
+            project.evaluator_file(name)
+            with exclusively(project, name):
+                run_evaluator(project, name)
+        except USER_ERRORS as error:
+            complain(error)
+            say(f"{name}: failed. Its last published run is untouched.")
+            failed.append(name)
+    if failed:
+        raise SystemExit(1)
+
+
+def run_evaluator(project: Project, name: str) -> str:
+    """Runs one evaluator, whose turn the caller holds. Prints the summary, and returns the status."""
+    from rubric_pipeline.records.plan import plan_evaluator
+    from rubric_pipeline.report.delivery import keep_unchanged
+    from rubric_pipeline.report.terminal import terminal_summary
+    from rubric_pipeline.warehouse.layout import CURRENT, PAGE, summary_of
+
+    plan = plan_evaluator(project, name)
+    if delivery := keep_unchanged(plan):
+        show(f"{name}: up to date, so nothing new is published.")
+    else:
+        say(f"{name}: running {plan.configuration.key}")
+        delivery = graph().publish(plan)
+    summary = summary_of(delivery.folder)
+    show(terminal_summary(summary, project.warehouse / name / CURRENT / PAGE) + "\n")
+    return str(summary["status"])

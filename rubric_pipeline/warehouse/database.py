@@ -1,0 +1,48 @@
+"""The one place where a warehouse file is opened."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import duckdb
+
+from rubric_pipeline.errors import refusal
+from rubric_pipeline.warehouse.layout import DATABASE
+
+FORMAT_VERSION = 1
+
+Connection = duckdb.DuckDBPyConnection
+
+
+def literal(text: str) -> str:
+    """Text as an SQL literal, for the statements that take no parameters."""
+    return "'" + text.replace("'", "''").replace("\0", "") + "'"
+
+
+@contextmanager
+def reading(folder: Path) -> Iterator[Connection]:
+    """A run's tables. Readers never wait for a run, and keep the snapshot that they opened."""
+    with _attached(folder, "READ_ONLY") as connection:
+        yield connection
+
+
+@contextmanager
+def creating(folder: Path) -> Iterator[Connection]:
+    """A new file, in the storage format that DuckDB 1.1 opens."""
+    with _attached(folder, "STORAGE_VERSION 'v1.0.0', BLOCK_SIZE 16384") as connection:
+        yield connection
+        # Closing would also checkpoint, but would swallow the error of a full disk.
+        connection.execute("CHECKPOINT results")
+
+
+@contextmanager
+def _attached(folder: Path, options: str) -> Iterator[Connection]:
+    settings = {"autoinstall_known_extensions": "false", "autoload_known_extensions": "false", "temp_directory": ""}
+    try:
+        with duckdb.connect(config={**settings}) as connection:
+            connection.execute(f"ATTACH {literal(str(folder / DATABASE))} AS results ({options}); USE results")
+            connection.execute("SET enable_progress_bar = false")
+            yield connection
+    except (duckdb.IOException, duckdb.FatalException, duckdb.TransactionException) as error:
+        remedy = "Check the disk's free space and permissions, and that no program has the file open for writing."
+        raise refusal(folder / DATABASE, f"DuckDB failed ({str(error).splitlines()[0]}).", remedy) from None
