@@ -80,9 +80,8 @@ def as_text(column: Coded) -> pa.Array:
     return column.values.take(pa.array(column.codes, mask=column.codes == EMPTY)).cast(pa.string())
 
 
-def storable(column: Coded) -> Coded:
-    """The column with each long text replaced by its digest."""
-    is_long = pc.greater(pc.utf8_length(column.values), LONGEST_KEPT)
-    long = column.values.filter(is_long).to_pylist()
-    digests = pa.array([f"sha256:{hashlib.sha256(text.encode()).hexdigest()[:16]}" for text in long], pa.string())
-    return column.with_values(pc.replace_with_mask(column.values, is_long, digests)) if long else column
+def storable(texts: pa.Array) -> pa.Array:
+    """The texts, with each long one replaced by its digest."""
+    is_long = pc.greater(pc.utf8_length(texts), LONGEST_KEPT).fill_null(False)
+    digests = [f"sha256:{hashlib.sha256(text.encode()).hexdigest()[:16]}" for text in texts.filter(is_long).to_pylist()]
+    return pc.replace_with_mask(texts, is_long, pa.array(digests, texts.type))

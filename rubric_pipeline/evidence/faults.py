@@ -5,7 +5,6 @@ import pandas as pd
 
 from rubric_pipeline.config.configuration import Configuration
 from rubric_pipeline.errors import InputError, Problem, refusal
-from rubric_pipeline.evidence import cells
 from rubric_pipeline.evidence.cells import EMPTY
 from rubric_pipeline.evidence.rows import Rows
 from rubric_pipeline.evidence.set_aside import SetAside
@@ -45,7 +44,7 @@ def excluded_rows(rows: Rows, aside: SetAside) -> pd.DataFrame:
             "reason": pd.Categorical.from_codes(aside.reason[which], REASONS),
             "item_id": rows.item.categorical(which),
             "grader_id": Coded(np.where(is_named, rows.judge.codes, EMPTY), rows.judge.values).categorical(which),
-            "value": cells.storable(aside.values()).categorical(which),
+            "value": aside.values().categorical(which),
         },
     )
 

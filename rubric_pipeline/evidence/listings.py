@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from rubric_pipeline.evidence import cells
 from rubric_pipeline.evidence.cells import EMPTY, REJECT, RIGHT
@@ -25,12 +26,10 @@ from rubric_pipeline.tables.evidence import (
 def listings(items: HeldOutItems) -> Tables:
     """`evidence_items`, `evidence_disagreements` and `evidence_revisions`, each in the order of the item ids."""
     rows, facts, first = items.rows, items.facts, items.first
-    shown = cells.storable(Coded(np.arange(len(rows.answers), dtype=rows.answer.dtype), rows.answers))
+    shown = cells.storable(rows.answers)
 
-    def answers(codes: Ints) -> pd.Categorical:
-        return Coded(np.append(shown.codes, shown.codes.dtype.type(EMPTY))[codes], shown.values).categorical(
-            slice(None)
-        )
+    def answers(codes: Ints) -> pa.Array:
+        return cells.as_text(Coded(codes, shown))
 
     def positions(which: Ints) -> dict[str, Any]:
         return {
@@ -61,7 +60,7 @@ def listings(items: HeldOutItems) -> Tables:
     }
 
     differing = np.flatnonzero(_differs(items))
-    resolutions = cells.storable(Coded(first.resolution[differing], rows.resolution.values))
+    resolutions = Coded(first.resolution[differing], cells.storable(rows.resolution.values))
     disagreements = positions(differing) | {"resolution_ref": cells.as_text(resolutions)}
 
     new, generators = rows.meaning[rows.answer[later]], rows.meaning[facts.generator_answer[revised]]

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from rubric_pipeline.evidence.cells import EMPTY, as_text
+from rubric_pipeline.evidence.cells import EMPTY, as_text, storable
 from rubric_pipeline.labels.columns import Coded
 from rubric_pipeline.ratings import Flags, Ints
 from rubric_pipeline.tables.labels import INVALID_REASONS, REASONS
@@ -41,4 +41,4 @@ class SetAside:
         position, start = np.full(len(self.reason), EMPTY, np.int32), 0
         for rows, _ in self._cells:
             position[rows] = np.arange(start, start := start + len(rows))
-        return Coded(position, texts).with_values(texts)
+        return Coded(position, texts).with_values(storable(texts))
