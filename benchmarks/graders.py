@@ -1,6 +1,6 @@
 """How often the findings about graders are right, on simulated panels whose defects are known.
 
-    python benchmarks/graders.py [--seed N] [--panels N] [traits guesser copies coverage consensus]
+    python benchmarks/graders.py [--seed N] [--panels N] [traits guesser scales copies coverage consensus]
 
 Each section makes the library calls that a run makes, and prints a table for docs/methods/.
 """
@@ -11,13 +11,22 @@ from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
+from rubric_pipeline.config.rubric import Rubric
 from rubric_pipeline.diagnoses.calibration import calibrate, counted_graders
 from rubric_pipeline.diagnoses.copies import find_copies
+from rubric_pipeline.labels.labels import Labels
+from rubric_pipeline.ratings import Ratings
+from rubric_pipeline.simulation.graders import SimulatedGrader, grade
 from rubric_pipeline.simulation.grid import NOISE_MODELS, SHAPES, TRAITS, draw_case
+from rubric_pipeline.simulation.truth import Truth, bell_shares
+from rubric_pipeline.stats.accuracy import accuracy
 from rubric_pipeline.stats.alpha import alpha
 from rubric_pipeline.stats.consensus import consensus
+from rubric_pipeline.stats.intervals import Estimate
 from rubric_pipeline.stats.kappa import weighted_kappa
+from rubric_pipeline.stats.references import against_gold
 
 FINDING_OF = {trait: trait for trait in TRAITS} | {"guesser": "noise"}
 POPULATION = 100_000
@@ -36,19 +45,17 @@ def show(title, columns, rows):
 
 def traits(rng, panels):
     """One trait in each panel. A false claim is any finding but the grader's own, or `good` for a careful grader."""
-    settings = {
-        "10 gold": (100, 10),
-        "20 gold": (100, 20),
-        "40 gold": (100, 40),
-        "100 gold": (100, 100),
-        "no gold, 100 items": (100, 0),
+    settings = {f"{n} gold": ({"n_items": n, "panel": "clean"}, n) for n in (10, 20, 40, 100)} | {
+        "no gold": ({"n_items": 100, "panel": "clean"}, 0),
+        "no gold, sparse": ({"n_items": 320, "panel": "sparse"}, 0),
+        "no gold, twice the noise": ({"n_items": 100, "panel": "clean", "noise_times": 2}, 0),
     }
     rows = defaultdict(list)
-    for n_items, gold_items in settings.values():
+    for cell, gold_items in settings.values():
         seen = defaultdict(list)
         for number in range(panels):
             trait, planted = list(TRAITS)[number % len(TRAITS)], rng.integers(4)
-            case = draw_case(rng, n_items, panel="clean").plant(planted, **TRAITS[trait])
+            case = draw_case(rng, **cell).plant(planted, **TRAITS[trait])
             table = calibrate(case.labels(rng, gold_items))["calibration"]
             findings = np.array([set(each) for each in table["findings"]])
             is_planted = (table["grader_id"] == case.graders[planted].name).to_numpy()
@@ -70,10 +77,11 @@ def guesser(rng, panels):
     for _ in range(panels):
         case = draw_case(rng, 40, panel="clean")
         careful, guessing = case.labels(rng, 40), case.plant(0, **TRAITS["guesser"]).labels(rng, 40)
+        noisy = case.plant(0, noise=2 * case.graders[0].noise).labels(rng, 40)
         first, *rest = careful.rubric.keys
 
-        def is_dropped(labels, grader=0):
-            return np.array([~counted[grader] for counted in counted_graders(labels).values()])
+        def is_dropped(labels):
+            return np.array([~counted[0] for counted in counted_graders(labels).values()])
 
         def mixed(guessed_on, careful=careful, guessing=guessing):
             ratings = careful.ratings | {key: guessing.ratings[key] for key in guessed_on}
@@ -84,8 +92,8 @@ def guesser(rng, panels):
         seen["guesses on all four: found on all four"].append(everywhere.all())
         seen["guesses on one only: found there"].append(is_dropped(mixed([first]))[0])
         seen["guesses on three: wrongly dropped on the fourth"].append(is_dropped(mixed(rest))[0])
-        noisy = draw_case(rng, 40, panel="clean", noise_times=2).labels(rng, 40)
-        seen["honest with twice the noise: wrongly dropped"].append(is_dropped(noisy, slice(None)).mean())
+        seen["the same, with twice the noise there"].append(is_dropped(mixed(rest, noisy))[0])
+        seen["honest with twice the noise: wrongly dropped"].append(is_dropped(noisy).mean())
     show("40 gold items", ["%"], {name: [rate(values)] for name, values in seen.items()})
 
 
@@ -101,6 +109,42 @@ def copies(rng, panels):
         seen["an honest panel is accused"].append(len(find_copies(case.labels(rng))) > 0)
         seen["an honest panel with defects is accused"].append(len(find_copies(draw_case(rng, 100).labels(rng))) > 0)
     show("100 shared items", ["%"], {name: [rate(values)] for name, values in seen.items()})
+
+
+def scales(rng, panels):
+    """Traits on other scales: a careful grader beside one with each trait, one dimension, 100 gold items."""
+    kinds = {
+        "two points": ([0, 1], "ordinal"),
+        "three points": ([1, 2, 3], "ordinal"),
+        "1-10": (list(range(1, 11)), "ordinal"),
+        "0-100": (list(range(101)), "interval"),
+        "continuous": ({"min": 0, "max": 1}, "interval"),
+        "four classes": ([1, 2, 3, 4], "nominal"),
+    }
+    rows = {}
+    for name, (scale, metric) in kinds.items():
+        dimension = {"key": "d", "question": "?", "scale": scale, "metric": metric, "anchors": {}}
+        rubric = Rubric(name=name, overall_scale=[0, 1], dimensions=[dimension])
+        is_continuous, seen = isinstance(scale, dict), defaultdict(list)
+        values = np.linspace(0, 1, 1001) if is_continuous else np.array(scale, dtype=float)
+        shifts = [] if metric == "nominal" else ["generous", "harsh"]
+        graders = [SimulatedGrader(each, **TRAITS.get(each, {})) for each in ["careful", "guesser", *shifts]]
+        if len(values) == 10:  # 0.8 of a point on 1-5 is 1.8 here
+            graders = [replace(each, bias=each.bias * 9 / 4, noise=each.noise * 9 / 4) for each in graders]
+        item, grader = np.indices((100, len(graders))).reshape(2, -1)
+        for _ in range(panels):
+            truth = Truth(rng.normal(size=100), bell_shares(len(values)), values)
+            point = grade(truth, graders, "d", rng).ravel()
+            ratings = Ratings(item, grader, point, values, 100, len(graders), metric, is_continuous)
+            ids = pd.Index([each.name for each in graders])
+            table = calibrate(Labels(rubric, pd.RangeIndex(100), ids, {"d": ratings}, {"d": truth.score}))
+            for each, findings in zip(ids, table["calibration"]["findings"], strict=True):
+                seen[each].append(FINDING_OF.get(each, "good") in findings)
+                seen["false"].append(bool(set(findings) - {FINDING_OF.get(each, "good")}))
+        rows[name] = [
+            rate(seen[each]) if seen[each] else "" for each in ("careful", "guesser", "generous", "harsh", "false")
+        ]
+    show("% named, by scale", ["`good`", "`noise`", "`generous`", "`harsh`", "false claim"], rows)
 
 
 def coverage(rng, panels):
@@ -124,9 +168,11 @@ def coverage(rng, panels):
 
 def _estimates(ratings, gold):
     own = ratings.where(ratings.grader == 0)
+    figures = accuracy(against_gold(own, gold), own)
     return {f"{each} alpha": alpha(replace(ratings, metric=each)) for each in ("ordinal", "interval", "nominal")} | {
         "weighted kappa": weighted_kappa(own.score, gold[own.item], ratings.values),
         "plain kappa": weighted_kappa(own.score, gold[own.item], ratings.values, is_nominal=True),
+        "bias": Estimate(*(figures[name][0] for name in ("bias", "bias_low", "bias_high"))),
     }
 
 
@@ -138,12 +184,12 @@ def consensus_error(rng, panels):
         "a guesser and a reversed grader": ("guesser", "reversed"),
     }
     rows = defaultdict(list)
-    for name, planted in (bad | {"none": ()}).items():
+    for name, planted in ({"any two traits": None} | bad | {"none": ()}).items():
         for per_item in (3, 5, 10):
             errors = []
-            for _ in range(max(panels // 6, 1)):
+            for _ in range(max(panels // 3, 1)):
                 case = draw_case(rng, 300, panel="clean", n_graders=10)
-                for grader, trait in enumerate(planted):
+                for grader, trait in enumerate(rng.choice(list(TRAITS), 2) if planted is None else planted):
                     case = case.plant(grader, **TRAITS[trait])
                 ratings, truth = case.draw(rng)
                 ratings = ratings.where(rng.permuted(np.tile(np.arange(10) < per_item, (300, 1)), axis=1).ravel())
@@ -154,13 +200,20 @@ def consensus_error(rng, panels):
     show("RMSE, consensus / mean; bad graders", [f"{each} labels an item" for each in (3, 5, 10)], rows)
 
 
-SECTIONS = {"traits": traits, "guesser": guesser, "copies": copies, "coverage": coverage, "consensus": consensus_error}
+SECTIONS = {
+    "traits": traits,
+    "guesser": guesser,
+    "scales": scales,
+    "copies": copies,
+    "coverage": coverage,
+    "consensus": consensus_error,
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("sections", nargs="*", help="default: all")
     parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6), help="default: a fresh one")
-    parser.add_argument("--panels", type=int, default=600, help="simulated panels for each figure")
+    parser.add_argument("--panels", type=int, default=1200, help="simulated panels for each figure")
     options = parser.parse_args()
     print(f"Seed {options.seed}, {options.panels} panels a figure; ± is one standard error.")
     for section in options.sections or SECTIONS:

@@ -78,7 +78,7 @@ class Coincidences:
         probes = probe_points(len(self._pool), used[0], used[-1])
         distance = 1 - np.eye(len(probes)) if position is None else np.subtract.outer(*[position[probes]] * 2) ** 2
         probe_expected = np.add.outer(from_pool[probes], from_pool[probes]) - by_chance
-        low, high = coefficient_limits(sums, 2 * distance[None], 2 * probe_expected[None])
+        low, high = coefficient_limits(sums, 2 * distance[None], 2 * probe_expected[None], self._sizes.mean() / 2)
         return Estimate(float(1 - sums[0, 0] / sums[1, 0]), float(low[0]), float(high[0]))
 
     @cached_property

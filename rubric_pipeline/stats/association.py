@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import ndtri
 
 from rubric_pipeline.ratings import Floats, Ints
 from rubric_pipeline.stats.crosstabs import Crosstabs
@@ -13,7 +14,7 @@ MIN_ITEMS = 8
 """With fewer items that have a reference, nothing is found about a grader."""
 
 _MOST_POINTS = 7
-_BANDS = 5
+_FIFTHS = ndtri([0.2, 0.4, 0.6, 0.8])
 # These put a grader who guesses 70% of the time at the same strength on every kind of scale.
 _TWO_POINT_FACTOR = 0.6
 _NOMINAL_FACTOR = 1.15
@@ -100,23 +101,19 @@ def _stretched(strength: Floats, factor: float) -> Floats:
 
 
 def _dense(tables: Crosstabs) -> Floats:
-    """Counts by grader, reference and score."""
-    size = len(tables.values) if len(tables.values) <= _MOST_POINTS else _BANDS
-    a, b = (_band(tables, side) for side in (tables.a, tables.b))
-    size = max(size, a.max(initial=0) + 1, b.max(initial=0) + 1)
+    """Counts by grader, reference and score. A long scale is cut into bands, so that gamma means the same on any."""
+    if len(tables.values) <= _MOST_POINTS and np.isin(tables.a, tables.values).all():
+        size, (a, b) = len(tables.values), np.searchsorted(tables.values, [tables.a, tables.b])
+    else:
+        size, a, b = len(_FIFTHS) + 1, _band(tables, tables.a), _band(tables, tables.b)
     cells = np.bincount((tables.table * size + a) * size + b, tables.count, tables.n_tables * size * size)
     return cells.astype(float).reshape(-1, size, size)
 
 
 def _band(tables: Crosstabs, score: Floats) -> Ints:
-    """Each score's point; on a long scale, its fifth of all such scores, so that gamma means the same on any scale."""
-    if len(tables.values) <= _MOST_POINTS and np.isin(score, tables.values).all():
-        return np.searchsorted(tables.values, score)
-    distinct, position = np.unique(score, return_inverse=True)
-    counts = np.bincount(position, tables.count, len(distinct))
-    if len(distinct) <= _BANDS:
-        return position
-    return ((np.cumsum(counts) - counts / 2) / counts.sum() * _BANDS).astype(np.intp)[position]
+    """About which fifth of its own table's scores each lies in, so that no shift or stretch changes it."""
+    centred = tables.centred(score)
+    return np.searchsorted(_FIFTHS, ratio(centred, np.sqrt(tables.mean(centred**2))[tables.table]))
 
 
 def _partners(counts: Floats) -> tuple[Floats, Floats]:

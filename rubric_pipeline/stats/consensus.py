@@ -12,6 +12,8 @@ _PASSES = 10
 _PRIOR_LABELS = 10
 _FITTED_LABELS = 40_000
 _FITTED_LABELS_A_GRADER = 200
+_SIGNAL_OF_A_GUESSER = 0.25
+"""Their scores are not only noisy: they move this much less with the item than the others' do."""
 _DECIMALS = 9
 
 
@@ -77,5 +79,5 @@ def offsets_and_weights(ratings: Ratings) -> tuple[Floats, Floats]:
             break
         variance = ratio(squares + _PRIOR_LABELS * pooled, labels + _PRIOR_LABELS) / pooled
         # About a third of the pooled variance is the others' noise and not the grader's own.
-        weight = 1 / np.maximum(variance - 1 / 3, 1 / 4)
+        weight = np.where(is_corrected | (labels == 0), 1, _SIGNAL_OF_A_GUESSER) / np.maximum(variance - 1 / 3, 1 / 4)
     return offset, weight

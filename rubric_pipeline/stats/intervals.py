@@ -55,7 +55,7 @@ def products(observed: Floats, expected: Floats) -> list[Floats]:
     return [observed, expected, observed * observed, observed * expected, expected * expected]
 
 
-def coefficient_limits(sums: Floats, observed: Floats, expected: Floats) -> tuple[Floats, Floats]:
+def coefficient_limits(sums: Floats, observed: Floats, expected: Floats, unanimous: float = 1) -> tuple[Floats, Floats]:
     """Limits for coefficients of the form 1 - observed disagreement / expected disagreement, many at once.
 
     `sums` is (5, coefficients): the sums of `products` over items, each item's expected disagreement being its
@@ -64,9 +64,11 @@ def coefficient_limits(sums: Floats, observed: Floats, expected: Floats) -> tupl
 
     As in Clopper and Pearson's interval, each limit first adds one item that speaks against it: two random scores
     for the lower, two equal ones for the upper. That keeps the interval honest where no disagreement has been seen.
+    The second counts `unanimous` times, where an item has that many times two labels.
     """
-    terms = np.stack(products(*np.broadcast_arrays(observed, expected)))
-    at_random, in_agreement = terms.mean(axis=(2, 3)), terms.diagonal(axis1=2, axis2=3).mean(axis=2)
+    at_random = np.array([term.mean(axis=(1, 2)) for term in products(*np.broadcast_arrays(observed, expected))])
+    equal = unanimous * expected.diagonal(axis1=1, axis2=2)
+    in_agreement = np.array([term.mean(axis=1) for term in products(0 * equal, equal)])
     value = 1 - ratio(sums[0], sums[1])
     low = 1 - _ratio_quantile(sums + at_random, 1 - _TAIL)
     high = 1 - _ratio_quantile(sums + in_agreement, _TAIL)

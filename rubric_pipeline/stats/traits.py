@@ -20,9 +20,9 @@ _NEVER_NOISE_ABOVE = 0.75
 _FOLLOWS_SURELY_ABOVE = 0.4
 _GOOD_SURELY_ABOVE = 0.6
 _SHARE_OF_TYPICAL = 0.6
-_SPREAD_BETWEEN_DIMENSIONS = 0.1
-_CONSISTENT_ERRORS = 2.5
-_CORRELATION_OF_ERRORS = 0.3
+_SPREAD_BETWEEN_DIMENSIONS = 0.05
+_CONSISTENT_ERRORS = 3
+_CORRELATION_OF_ERRORS = 0.2
 """Between dimensions: they are scored on the same items, often from one impression."""
 
 
@@ -82,7 +82,9 @@ def disqualifications(comparisons: Mapping[str, Comparison]) -> dict[str, dict[s
     for key, each in comparisons.items():
         own = each.association
         # Large errors are not noise in a grader who has the items in order, or may have them in reverse.
-        is_noise = is_disordered[key] | (is_wild[key] & (own.low < _FOLLOWS_SURELY_ABOVE))
+        is_noise = is_disordered[key] | (
+            is_wild[key] & (own.low < _FOLLOWS_SURELY_ABOVE) & (own.value < _NOISE_SURELY_BELOW)
+        )
         is_noise &= (own.value < _NEVER_NOISE_ABOVE) & (own.low > _MAY_BE_REVERSED_BELOW)
         if each.typical is not None:
             is_noise &= ~each.is_weak_panel & (own.value < _SHARE_OF_TYPICAL * each.typical)
@@ -132,7 +134,7 @@ def _is_low(strength: Strength) -> Flags:
 
 
 def _with_other_dimensions(own: Strength, elsewhere: Floats) -> Strength:
-    """The strength on one dimension, drawn toward the grader's others if those are noise and this one is like them.
+    """The strength on one dimension, drawn toward the grader's others if this one is like them.
 
     Forty items often cannot show alone that a grader guesses. Being good elsewhere excuses nobody, and a dimension
     on which a guesser is clearly better is judged by itself. NaN where the other dimensions have no say.
@@ -144,6 +146,6 @@ def _with_other_dimensions(own: Strength, elsewhere: Floats) -> Strength:
     variance_of_gap = own.error**2 + variance - 2 * covariance
     pull = np.clip(ratio(own.error**2 - covariance, variance_of_gap), 0, 1)
     error = np.sqrt((1 - pull) ** 2 * own.error**2 + pull**2 * variance + 2 * pull * (1 - pull) * covariance)
-    applies = (np.tanh(z) < _NOISE_BELOW) & (np.abs(own.z - z) < _CONSISTENT_ERRORS * np.sqrt(variance_of_gap))
+    applies = np.abs(own.z - z) < _CONSISTENT_ERRORS * np.sqrt(variance_of_gap)
     drawn = np.where(applies, own.z + pull * (z - own.z), np.nan)
     return Strength(*np.tanh([drawn, drawn - Z_90 * error, drawn + Z_90 * error]))

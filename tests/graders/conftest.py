@@ -36,7 +36,7 @@ def _labels(rubric, rows, gold):
 
 @pytest.fixture(scope="session")
 def panel():
-    """Labels from each grader's scores in item order, NaN or None for a skip; a column for each dimension, if several."""
+    """Labels from each grader's scores in item order, with None for a skip and a column for each dimension."""
 
     def build(scores, gold=(), scale=FIVE_POINTS, metric=None, dimensions=("d",)):
         def long(given):
