@@ -2,10 +2,20 @@
 
 import pandera.pandas as pandera
 
-from rubric_pipeline.tables import agreement, anchors, calibration, configuration, evidence, labels, release, scores
+from rubric_pipeline.tables import (
+    agreement,
+    anchors,
+    calibration,
+    configuration,
+    drift,
+    evidence,
+    labels,
+    release,
+    scores,
+)
 from rubric_pipeline.tables.declare import Tables, frame
 
-AREAS = (release, scores, agreement, anchors, calibration, evidence, labels, configuration)
+AREAS = (release, scores, agreement, anchors, calibration, drift, evidence, labels, configuration)
 SCHEMAS = {
     str(each.name): each for area in AREAS for each in vars(area).values() if isinstance(each, pandera.DataFrameSchema)
 }
