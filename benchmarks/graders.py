@@ -183,10 +183,10 @@ def consensus_error(rng, panels):
         "two generous graders": ("generous", "generous"),
         "a guesser and a reversed grader": ("guesser", "reversed"),
     }
-    rows = defaultdict(list)
+    rows, seed = defaultdict(list), rng.integers(2**32)
     for name, planted in ({"any two traits": None} | bad | {"none": ()}).items():
         for per_item in (3, 5, 10):
-            errors = []
+            errors, rng = [], np.random.default_rng(seed)
             for _ in range(max(panels // 3, 1)):
                 case = draw_case(rng, 300, panel="clean", n_graders=10)
                 for grader, trait in enumerate(rng.choice(list(TRAITS), 2) if planted is None else planted):
@@ -196,7 +196,7 @@ def consensus_error(rng, panels):
                 mean = np.bincount(ratings.item, ratings.score) / per_item
                 errors.append([np.mean((each - truth.score) ** 2) for each in (consensus(ratings), mean)])
             ours, plain = np.sqrt(np.mean(errors, axis=0))
-            rows[name].append(f"{ours:.3f} / {plain:.3f} ({ours / plain - 1:+.0%})")
+            rows[name].append(f"{ours:.3f} / {plain:.3f} ({ours / plain - 1:+.1%})")
     show("RMSE, consensus / mean; bad graders", [f"{each} labels an item" for each in (3, 5, 10)], rows)
 
 

@@ -76,8 +76,8 @@ def disqualifications(comparisons: Mapping[str, Comparison]) -> dict[str, dict[s
         key: each.tables.n * (each.can_tell & ~is_reversed[key] & ~each.is_weak_panel)
         for key, each in comparisons.items()
     }
-    is_disordered = _is_weak({key: each.association for key, each in comparisons.items()}, items)
-    is_wild = _is_weak({key: each.steadiness for key, each in comparisons.items()}, items)
+    is_disordered = _shown_low({key: each.association for key, each in comparisons.items()}, items)
+    is_wild = _shown_low({key: each.steadiness for key, each in comparisons.items()}, items)
     found = {}
     for key, each in comparisons.items():
         own = each.association
@@ -116,7 +116,7 @@ def traits(comparisons: Mapping[str, Comparison]) -> dict[str, dict[str, Flags]]
     return found
 
 
-def _is_weak(strengths: Mapping[str, Strength], items: Mapping[str, Floats]) -> dict[str, Flags]:
+def _shown_low(strengths: Mapping[str, Strength], items: Mapping[str, Floats]) -> dict[str, Flags]:
     """Whose strength is shown to be low on each dimension. `items` is how much a dimension says about the others."""
     # Summed over dimensions, these give a mean z weighted by items, and its variance.
     terms = {}

@@ -153,7 +153,7 @@ def test_nominal_scores_have_no_bias(panel, has_gold):
     rates = {"a": 0.1, "b": 0.1, "c": 0.1, "d": 0.1, "guesser": 0.85}
     scores = {name: np.where(rng.random(300) < rate, rng.integers(1, 6, 300), truth) for name, rate in rates.items()}
     labels = panel(scores, gold=truth if has_gold else (), metric="nominal")
-    assert findings(labels) == dict.fromkeys("abcd", ["good"]) | {"guesser": ["noise"]}
+    assert findings(labels) == {name: ["good"] for name in "abcd"} | {"guesser": ["noise"]}
     assert by_grader(labels)[["bias", "within_one", "gamma"]].isna().all(axis=None)
 
 
@@ -176,7 +176,7 @@ def test_traits_on_a_long_scale(panel, scale, has_gold):
     if isinstance(scale, list):
         scores = {name: each.round() for name, each in scores.items()}
     found = findings(panel(scores, gold=truth if has_gold else (), scale=scale))
-    assert found == dict.fromkeys("abc", ["good"]) | {"generous": ["generous"], "noise": ["noise"]}
+    assert found == {name: ["good"] for name in "abc"} | {"generous": ["generous"], "noise": ["noise"]}
 
 
 @pytest.mark.filterwarnings("error")

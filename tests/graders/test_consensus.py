@@ -15,10 +15,13 @@ def crowd():
     return truth, scores
 
 
-def test_it_beats_the_mean_and_stays_within_each_items_scores(panel, crowd):
+def test_it_beats_even_the_careful_graders_mean_and_stays_within_each_items_scores(panel, crowd):
     truth, scores = crowd
     found = consensus(panel(dict(enumerate(scores))).ratings["d"])
-    assert np.linalg.norm(found - truth) < 0.8 * np.linalg.norm(np.nanmean(scores, axis=0) - truth)
+    ours, of_all, of_the_careful = np.linalg.norm(
+        [found, np.nanmean(scores, 0), np.nanmean(scores[2:], 0)] - truth, axis=1
+    )
+    assert ours < of_the_careful < of_all
     assert ((np.nanmin(scores, axis=0) <= found) & (found <= np.nanmax(scores, axis=0))).all()
 
 
