@@ -58,12 +58,11 @@ def judge_anchors(ratings: Ratings, gold: Floats, n_dimensions: int) -> Verdict:
             return Verdict("not_applicable", "There is one grader and no gold, so nothing to compare scores with.")
         return Verdict("too_few_labels", "No item has two graders whose scores can be compared, or gold.")
 
-    n_families = n_dimensions * len(comparisons)
-    verdicts = [_judge(each, n_families) for each in comparisons]
+    verdicts = [_judge(each, n_dimensions * len(comparisons)) for each in comparisons]
     # A panel that agrees with itself and not with gold has a worse trouble than two anchors.
-    if verdicts[0].verdict in ("confused", "weak_throughout") or verdicts[-1].verdict == "too_few_labels":
-        return verdicts[0]
-    return verdicts[-1]
+    is_first_decisive = verdicts[0].verdict in ("confused", "weak_throughout")
+    verdict = verdicts[0] if is_first_decisive or verdicts[-1].verdict == "too_few_labels" else verdicts[-1]
+    return _with_open_cut(verdict, comparisons[-1].ratings, n_dimensions)
 
 
 def _untested(ratings: Ratings) -> Verdict | None:
@@ -111,23 +110,40 @@ def _judge(comparison: _Comparison, n_families: int) -> Verdict:
     steps = comparison.steps
     confusions = find_confusions(steps, n_families)
     named = _named(comparison, confusions)
-    against = "gold" if comparison.reference == "gold" else "the rest of the panel"
+    against = "gold" if comparison.reference == "gold" else "the other graders"
 
     def verdict(word: str, reason: str) -> Verdict:
         return Verdict(word, reason, comparison.reference, steps, tuple(named))
 
     if named:
-        reason = f"Against {against}, items given one point are hardly better than items given the point below."
+        who = "the panel gives" if any(each.cause == "panel" for each in named) else "a grader gives"
+        reason = f"Against {against}, the items that {who} one point are hardly better than those given the next down."
         if comparison.reference == "panel" and steps.labels.any(1).sum() == 2:
             reason += " With two graders and no gold, one grader's confusion looks the same as both's."
         return verdict("confused", reason)
     if steps.slope < _WEAK_STEP and steps.slope + Z_95 * steps.slope_error < _SOUND_STEP:
         reason = f"Against {against}, a score one point higher means an item only {max(steps.slope, 0):.2f}"
         return verdict("weak_throughout", f"{reason} points better on average, so no one pair of anchors is to blame.")
-    if open_cut := find_open_cut(comparison.ratings, n_families):
-        named.append(Named(open_cut.cut, "cuts", cut_spread=open_cut.spread))
-        return verdict("confused", "Graders who agree on the other boundaries put one of them in different places.")
     return verdict(*_silence(confusions.is_testable, against))
+
+
+def _with_open_cut(verdict: Verdict, ratings: Ratings, n_dimensions: int) -> Verdict:
+    """Cuts are compared among graders who tell all the points apart, since a coin flip moves a cut too."""
+    if verdict.verdict == "weak_throughout" or any(named.cause == "panel" for named in verdict.named):
+        return verdict
+    is_sound = np.ones(ratings.n_graders, dtype=bool)
+    for named in verdict.named:
+        is_sound[named.graders] = False
+    found = find_open_cut(ratings.by_graders(is_sound), n_dimensions)
+    if found is None or any(named.step == found.cut for named in verdict.named):
+        return verdict
+    reason = "Graders who agree on the other boundaries put one of them in different places."
+    return replace(
+        verdict,
+        verdict="confused",
+        reason=f"{verdict.reason} {reason}" if verdict.named else reason,
+        named=(*verdict.named, Named(found.cut, "cuts", cut_spread=found.spread)),
+    )
 
 
 def _named(comparison: _Comparison, confusions: Confusions) -> list[Named]:

@@ -96,7 +96,8 @@ def _pairs(labels: Labels, key: str, verdict: Verdict) -> Columns:
                 other_steps[row] = theirs.others(-1).step[named.step]
 
     null_reason = np.full(len(low), "only neighbouring points have a step" if verdict.steps else "not tested", object)
-    null_reason[row_of_step] = "no grader with a reference gave both points" if verdict.steps else "not tested"
+    if verdict.steps:
+        null_reason[row_of_step] = "no grader gave both points where the reference can tell them apart"
     null_reason[~np.isnan(step)] = None
     null_reason[swaps.pairs[low, high] == 0] = "no item with two labels was given either point"
     return {

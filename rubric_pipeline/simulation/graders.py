@@ -8,6 +8,8 @@ import numpy as np
 from rubric_pipeline.ratings import Flags, Ints
 from rubric_pipeline.simulation.truth import USUAL_NOISE, Truth
 
+CUT_SHIFT = 0.4
+"""How far each of two camps moves a cut that the anchors leave open."""
 _CENTRAL_SPREAD = 0.5
 
 

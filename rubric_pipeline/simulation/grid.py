@@ -14,7 +14,7 @@ import pandas as pd
 from rubric_pipeline.config.rubric import Rubric
 from rubric_pipeline.labels.labels import Labels
 from rubric_pipeline.ratings import Ratings
-from rubric_pipeline.simulation.graders import SimulatedGrader, assign, grade
+from rubric_pipeline.simulation.graders import CUT_SHIFT, SimulatedGrader, assign, grade
 from rubric_pipeline.simulation.placeholder import placeholder_rubric
 from rubric_pipeline.simulation.truth import BELL, USUAL_NOISE, NoiseModel, Truth
 
@@ -109,3 +109,23 @@ def draw_case(
     for grader, trait in zip(rng.permutation(len(graders)), PANELS[panel], strict=False):
         case = case.plant(grader, **TRAITS[trait])
     return case
+
+
+def plant_in_anchors(
+    case: Case, cause: str, dimension: str, low: float, rng: np.random.Generator
+) -> tuple[Case, tuple[str, ...]]:
+    """The case with `low` and the next point confused for this cause, and the graders whom a verdict should name.
+
+    One grader's confusion falls on anyone but the guesser. Cuts alternate among the careful graders first, so that
+    two of them always differ.
+    """
+    everyone = range(len(case.graders))
+    if cause == "grader":
+        grader = rng.choice([each for each in everyone if not case.graders[each].guess_rate])
+        return case.plant(grader, confuses=(dimension, low)), (case.graders[grader].name,)
+    for turn, grader in enumerate(sorted(everyone, key=lambda each: each not in case.careful)):
+        if cause == "panel":
+            case = case.plant(grader, confuses=(dimension, low))
+        else:
+            case = case.plant(grader, moves_cut=(dimension, low, CUT_SHIFT * (-1) ** turn))
+    return case, ()

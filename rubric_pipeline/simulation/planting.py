@@ -7,10 +7,9 @@ from typing import Any
 
 from rubric_pipeline.config.rubric import Rubric
 from rubric_pipeline.errors import InputError, refusal
-from rubric_pipeline.simulation.graders import SimulatedGrader
+from rubric_pipeline.simulation.graders import CUT_SHIFT, SimulatedGrader
 
 MAX_GRADERS = 10_000
-_CUT_SHIFT = 0.4
 _NAMES_SHOWN = 8
 _SIZED = {
     "generous": ("bias", 1, 0.8, 100, "scores too high by {:g}"),
@@ -86,7 +85,7 @@ class _Panel:
         elif option == "cuts":
             key, low, high = self._boundary(value)
             for number, each in enumerate(self.graders):
-                self._set(each, "moves_cut", (key, low, _CUT_SHIFT * (-1) ** number))
+                self._set(each, "moves_cut", (key, low, CUT_SHIFT * (-1) ** number))
             self.planted.append(f"Alternate graders cut between {low:g} and {high:g} on `{key}` in different places.")
         else:
             key, points, position = self._point(value)

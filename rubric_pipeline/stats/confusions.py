@@ -13,17 +13,20 @@ from rubric_pipeline.ratings import Flags, Floats, Ints
 from rubric_pipeline.stats.intervals import Z_95, ratio
 from rubric_pipeline.stats.steps import Steps
 
-_LEVEL = 0.025
-_HEALTHY_SHARE = 0.75
-_HEALTHY_SHARE_FOR_GRADER = 0.7
+_LEVEL = 0.0125
+_LONGEST_STEP_ASKED = 0.7
+_ALLOWANCE_AT_ENDS = 0.8
+_CLEARING_SHARE = 0.9
+_CENTRAL_STEP = 1.4
 _CONFUSED_SHARE = 0.35
-_CONFUSED_SHARE_FOR_GRADER = 0.25
+_CONFUSED_SHARE_FOR_GRADER = 0.3
 _NEAR_ZERO = 0.1
 _NEAR_ZERO_ERRORS = 2.2
 _PRIOR_INFORMATION = 10
 _LEAST_LABELS_A_SIDE = 5
 _LEAST_EXPECTED_FOR_GRADER = 0.25
 _MOST_SCATTER = 1.5
+_MOST_SCATTER_FOR_GRADER = 1.25
 _MOST_SCATTER_IN_VARIANCES = 3
 _LEAST_OTHER_STEPS = 0.3
 
@@ -90,37 +93,38 @@ def find_confusions(steps: Steps, n_families: int) -> Confusions:
     Nothing is named on a two-point scale, or where the other steps are short too: no pair then stands out.
     """
     level = _LEVEL / (n_families * len(steps.clustering))
-    most_scatter = max(_MOST_SCATTER, _MOST_SCATTER_IN_VARIANCES * steps.variance)
     each, panel = _each_grader(steps), pool(steps)
-
-    # Where every step is short the model fits less well, so the yardstick is shortened too.
-    elsewhere = panel.others(-1)
-    yardstick = elsewhere.shrunk_share * np.sqrt(np.clip(np.nan_to_num(elsewhere.step, nan=1), 0, 1))
-    highest = _HEALTHY_SHARE * yardstick + ndtri(level) * panel.share_error
     scatter = ratio((steps.scatter * each.information).sum(0), each.information.sum(0))
-    by_panel = _is_flat(panel, np.minimum(highest, _CONFUSED_SHARE * yardstick)) & (scatter < most_scatter)
+    usual_scatter = _MOST_SCATTER_IN_VARIANCES * steps.variance
+
+    # Where the other steps are short too the model fits less well, so less is asked.
+    healthy = _healthy_share(panel) * np.sqrt(np.clip(np.nan_to_num(panel.others(-1).step, nan=1), 0, 1))
+    by_panel = _is_flat(panel, healthy, level) & (scatter < max(_MOST_SCATTER, usual_scatter))
 
     # Stray clicks also flatten the step between two rare points, but they land on items from all over the scale.
     is_tried = (
         (np.minimum(steps.labels[:, :-1], steps.labels[:, 1:]) >= _LEAST_LABELS_A_SIDE)
         & (steps.expected > _LEAST_EXPECTED_FOR_GRADER)
-        & (steps.scatter < most_scatter)
+        & (steps.scatter < max(_MOST_SCATTER_FOR_GRADER, usual_scatter))
     )
+    # One who keeps to the middle of the scale has long steps there, and none left at its ends.
+    is_tried[:, [0, -1]] &= ~(each.others(-1).step[:, [0, -1]] > _CENTRAL_STEP)
     rest = each.others(0)
-    own_yardstick = each.others(-1).shrunk_share * rest.shrunk_share
+    own_healthy = _healthy_share(each) * rest.shrunk_share
     own_level = level / max(is_tried.any(1).sum(), 1)
-    own_highest = _HEALTHY_SHARE_FOR_GRADER * own_yardstick + ndtri(own_level) * each.share_error
-    alone = is_tried & _is_flat(each, np.minimum(own_highest, _CONFUSED_SHARE_FOR_GRADER * own_yardstick))
+    alone = is_tried & _is_flat(each, own_healthy, own_level) & (each.share < _CONFUSED_SHARE_FOR_GRADER * own_healthy)
+    # A step far below zero on a handful of labels is luck, and no better evidence of a coin flip.
+    alone &= own_healthy + ndtri(own_level) * each.share_error > -each.share_error
 
     # One busy grader can flatten the pooled step alone; and a flat step may be everyone's though only one's shows.
-    rest_differs = (rest.share > _CONFUSED_SHARE) & (
-        rest.share - each.share > Z_95 * np.hypot(rest.share_error, each.share_error)
-    )
-    clears_panel = rest.share > _HEALTHY_SHARE * yardstick
-    is_culprit = by_panel & is_tried & rest_differs & clears_panel
-    is_only_grader = (each.information > 0) & ~(rest.information > 1e-9)
-    by_grader = is_culprit | (alone & ~by_panel & (rest_differs | is_only_grader))
-    return Confusions(by_panel & ~is_culprit.any(0), by_grader, highest > 0)
+    gap, gap_error = rest.share - each.share, np.hypot(rest.share_error, each.share_error)
+    rest_differs = (rest.share > _CONFUSED_SHARE) & (gap > Z_95 * gap_error)
+    is_culprit = by_panel & is_tried & rest_differs & (rest.share > _CLEARING_SHARE * healthy)
+    by_panel &= ~is_culprit.any(0)
+    # A confused panel is a flat reference, also for the next step of a grader whose scores are shifted.
+    is_near_panel = np.convolve(by_panel, np.ones(3))[1:-1] > 0
+    by_grader = is_culprit | (alone & rest_differs & ~is_near_panel)
+    return Confusions(by_panel, by_grader, healthy + ndtri(level) * panel.share_error > 0)
 
 
 def _each_grader(steps: Steps, scale: Floats | float = 1.0) -> Pooled:
@@ -128,7 +132,21 @@ def _each_grader(steps: Steps, scale: Floats | float = 1.0) -> Pooled:
     return Pooled(steps.observed * weight, weight, steps.expected * weight)
 
 
-def _is_flat(pooled: Pooled, highest: Floats) -> Flags:
-    """Below `highest`, credibly next to nothing, and beside other steps that are real."""
-    near_zero = _NEAR_ZERO + _NEAR_ZERO_ERRORS * pooled.share_error
-    return (pooled.share < np.minimum(highest, near_zero)) & (pooled.others(-1).step > _LEAST_OTHER_STEPS)
+def _healthy_share(pooled: Pooled) -> Floats:
+    """The share of each expected step that a healthy one reaches, going by the other steps.
+
+    The model overstates long steps, and those at the scale's ends, when items pile up there.
+    """
+    allowance = np.fmin(_LONGEST_STEP_ASKED * ratio(pooled.weight, pooled.information), 1)
+    allowance[..., [0, -1]] *= _ALLOWANCE_AT_ENDS
+    return pooled.others(-1).shrunk_share * allowance
+
+
+def _is_flat(pooled: Pooled, healthy: Floats, level: float) -> Flags:
+    """Significantly below healthy, small, credibly next to nothing, and beside other steps that are real."""
+    return (
+        (pooled.share < healthy + ndtri(level) * pooled.share_error)
+        & (pooled.share < _CONFUSED_SHARE * healthy)
+        & (pooled.share < _NEAR_ZERO + _NEAR_ZERO_ERRORS * pooled.share_error)
+        & (pooled.others(-1).step > _LEAST_OTHER_STEPS)
+    )

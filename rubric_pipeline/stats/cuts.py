@@ -16,9 +16,11 @@ from rubric_pipeline.stats.panel import item_runs
 LEAST_POINTS = 4
 """With fewer, moving one cut cannot be told from an offset and moving another."""
 _LEVEL = 0.01
-_TOLERATED_SPREAD = 0.2
+_TOLERATED_SPREAD = 0.15
 _MOST_OFFSET = 0.5
-_MOST_SLOPE = 0.25
+_ERROR_OF_OFFSET = 0.7
+_MOST_SLOPE = 0.2
+_LEAST_SHARE_MOVED = 0.05
 _LEAST_LABELS = 30
 _LEAST_ERROR = 0.03
 
@@ -33,7 +35,7 @@ class OpenCut:
 
 
 def find_open_cut(ratings: Ratings, n_families: int) -> OpenCut | None:
-    """The cut on which graders differ most, if significantly more than by a standard deviation of 0.2 points.
+    """The cut on which graders differ most, if significantly more than by a standard deviation of 0.15 points.
 
     The test is Cochran's Q against a noncentral chi-square, Bonferroni-corrected over the cuts and over the run's
     `n_families` such calls. It needs four points, and two graders who share items and agree on the other cuts.
@@ -41,7 +43,7 @@ def find_open_cut(ratings: Ratings, n_families: int) -> OpenCut | None:
     n_cuts = len(ratings.values) - 1
     if n_cuts + 1 < LEAST_POINTS or not len(ratings):
         return None
-    threshold, precision = _thresholds(ratings)
+    threshold, precision, typical = _thresholds(ratings)
     found = []
     for cut in range(n_cuts):
         weight = precision * (np.arange(n_cuts) != cut)
@@ -54,15 +56,20 @@ def find_open_cut(ratings: Ratings, n_families: int) -> OpenCut | None:
         is_compared = (np.abs(offset) < _MOST_OFFSET) & (np.abs(slope) < _MOST_SLOPE) & (precision[:, cut] > 0)
         if is_compared.sum() < 2:
             continue
-        residual, variance = threshold[:, cut] - offset, ratio(1, precision[:, cut]) + ratio(1, total)
+        residual = threshold[:, cut] - offset
+        # A shifted grader's cuts fall between the median grader's, where the items' distribution is only guessed at.
+        variance = ratio(1, precision[:, cut]) + ratio(1, total) + (_ERROR_OF_OFFSET * offset) ** 2
         chance, spread = _heterogeneity(residual[is_compared], variance[is_compared])
-        if chance < _LEVEL / (n_families * n_cuts):
+        # Beside a point that is hardly used, a whole point's difference may move next to no items.
+        moved = np.interp(cut + 1 + np.array([threshold[:, cut], offset])[:, is_compared], range(n_cuts + 2), typical)
+        if chance < _LEVEL / (n_families * n_cuts) and np.ptp(moved[0] - moved[1]) >= _LEAST_SHARE_MOVED:
             found.append((chance, -spread, cut))
     return OpenCut(min(found)[2], -min(found)[1]) if found else None
 
 
-def _thresholds(ratings: Ratings) -> tuple[Floats, Floats]:
-    """How much more each grader demands at each cut than the median grader, and its precision (0 if unmeasured)."""
+def _thresholds(ratings: Ratings) -> tuple[Floats, Floats, Floats]:
+    """How much more each grader demands at each cut than the median grader; its precision, 0 if it is unmeasured;
+    and the median grader's share of labels below each point, and below none and all."""
     n_points, item = len(ratings.values), item_runs(ratings.item)
     size = np.bincount(item)[item]
     is_shared = size > 1
@@ -70,7 +77,7 @@ def _thresholds(ratings: Ratings) -> tuple[Floats, Floats]:
     present, grader = renumber(ratings.grader[is_shared], ratings.n_graders)
     is_measured = np.bincount(grader, minlength=len(present)) >= _LEAST_LABELS
     if is_measured.sum() < 2:
-        return np.zeros((0, n_points - 1)), np.zeros((0, n_points - 1))
+        return np.zeros((0, n_points - 1)), np.zeros((0, n_points - 1)), np.zeros(n_points + 1)
 
     # An item's mean includes the grader's own label, which hides 1/size of their difference from the rest.
     exposure = np.bincount(grader, 1 - 1 / size)[is_measured] / (1 - 1 / len(present))
@@ -86,7 +93,7 @@ def _thresholds(ratings: Ratings) -> tuple[Floats, Floats]:
     edges = np.arange(n_points + 1) - 0.5
     low, place, high = (np.interp(below + errors * error, typical, edges) for errors in (-2, 0, 2))
     is_used = np.minimum(typical, 1 - typical)[1:-1] > 0
-    return place - edges[1:-1], is_used * (high > low) / (((high - low) / 4) ** 2 + _LEAST_ERROR**2)
+    return place - edges[1:-1], is_used * (high > low) / (((high - low) / 4) ** 2 + _LEAST_ERROR**2), typical
 
 
 def _heterogeneity(residual: Floats, variance: Floats) -> tuple[float, float]:
