@@ -6,11 +6,12 @@ from rubric_pipeline.report import charts
 from rubric_pipeline.report.document import Action, Aside, Block, Chart, Columns, Fold, Paragraph, Section, Stack, Table
 from rubric_pipeline.report.markup import bad, code, soft, strong
 from rubric_pipeline.report.results import Results, Row
-from rubric_pipeline.report.words import counted, decimal, figure, names, number, percent, point, rate
+from rubric_pipeline.report.words import counted, figure, names, number, percent, point, rate, short_of
 from rubric_pipeline.tables.calibration import DISQUALIFYING
 
 _CHARTED = 20
 _PAIRS = 120
+_write = short_of([0.4, 0.667, 0.8])
 _POOR = ("broken", "worse than chance")
 _UNDEFINED = {
     "one grader": "there is only one grader, so nobody to agree with",
@@ -46,10 +47,10 @@ def agreement_actions(results: Results) -> Iterator[Action]:
     if poor:
         worst = min(poor, key=lambda row: row.alpha)
         yield Action(
-            f"Find out why graders disagree on {names((row.dimension for row in poor), 3)}",
-            f"Alpha on {code(worst.dimension)} is {_alpha(worst)} over {counted(worst.n_paired_items, 'item')}, "
-            f"which is {worst.reading}. Go through queued items with the graders, and put what you settle into the "
-            "question and its anchors.",
+            f"Find out why graders disagree on {names(row.dimension for row in poor)}",
+            f"Agreement on {code(worst.dimension)} is {worst.reading}: alpha is {_alpha(worst)} over "
+            f"{counted(worst.n_paired_items, 'item')}. Go through queued items with the graders, and put what you "
+            "settle into the question and its anchors.",
             "agreement",
         )
     if apart := results.where("agreement", reason="no overlap"):
@@ -61,22 +62,22 @@ def agreement_actions(results: Results) -> Iterator[Action]:
 
 
 def _alpha(row: Row) -> str:
-    return figure(row.alpha, row.alpha_low, row.alpha_high)
+    return figure(row.alpha, row.alpha_low, row.alpha_high, _write)
 
 
 def _chart(measured: list[Row]) -> Chart:
     by_alpha = sorted(measured, key=lambda row: row.alpha)
     lowest, highest, shown = by_alpha[0], by_alpha[-1], by_alpha[:_CHARTED]
-    reading = f"{decimal(lowest.alpha)} on {code(lowest.dimension)}"
+    reading = f"{_write(lowest.alpha)} on {code(lowest.dimension)}"
     if len(measured) > 1:
-        reading = f"From {reading} to {decimal(highest.alpha)} on {code(highest.dimension)}."
+        reading = f"From {reading} to {_write(highest.alpha)} on {code(highest.dimension)}."
     else:
         reading = f"Alpha is {reading}, which is {lowest.reading}."
     if len(measured) > _CHARTED:
         reading += f" The lowest {_CHARTED} are drawn."
     rows = [charts.Estimate(r.dimension, r.alpha, r.alpha_low, r.alpha_high) for r in measured if r in shown]
-    limits = {0.4: "0.4", 0.8: "0.8"}
-    return Chart("Alpha by dimension", reading, charts.intervals(rows, "alpha, with its 95% interval", limits))
+    limits = {0.4: "weak", 0.8: "solid"}
+    return Chart("Alpha by dimension", reading, charts.intervals(rows, "alpha, with its 95% interval", limits, _write))
 
 
 def _explanation(results: Results, measured: list[Row]) -> Iterator[Block]:

@@ -17,7 +17,7 @@ from rubric_pipeline.report.document import (
     Table,
     the_rest,
 )
-from rubric_pipeline.report.markup import bad, code, message, strong
+from rubric_pipeline.report.markup import bad, code, message, soft, strong
 from rubric_pipeline.report.results import Results, Row, rows_of
 from rubric_pipeline.report.words import (
     counted,
@@ -25,7 +25,6 @@ from rubric_pipeline.report.words import (
     figure,
     listed,
     names,
-    number,
     percent,
     point,
     rate,
@@ -56,8 +55,7 @@ def anchors_section(results: Results) -> Section | None:
         )
     ]
     blocks += [_confusion(results, pair) for pair in results.confused_pairs]
-    cells = [[code(row.dimension), _verdict(row), _grounds(row), number(row.n_labels)] for row in verdicts]
-    blocks.append(Table(("Dimension", "Verdict", "Grounds", "Labels compared"), cells))
+    blocks.append(_verdicts(verdicts))
     blocks += _swaps(results)
     return Section("anchors", "Anchors", "Which anchors are confused?", blocks)
 
@@ -65,18 +63,23 @@ def anchors_section(results: Results) -> Section | None:
 def anchor_actions(results: Results, *causes: str) -> Iterator[Action]:
     for pair in results.confused_pairs:
         if pair.cause in causes:
-            title, finding, remedy = _wording(pair)
+            title, finding, remedy = _wording(results, pair)
             yield Action(title, f"{finding} {remedy}", "anchors", [_quotes(results, pair)])
 
 
-def _wording(pair: Row) -> tuple[str, str, str]:
+def _wording(results: Results, pair: Row) -> tuple[str, str, str]:
     """The action, the finding and the remedy, which differ by cause."""
     both, dimension = f"{point(pair.low)} and {point(pair.high)}", code(pair.dimension)
     if pair.cause == "grader":
+        who, (panel,) = names(pair.graders), results.where("agreement", dimension=pair.dimension)
         return (
-            f"Retrain {names(pair.graders)} on anchors {both} of {dimension}",
-            f"{names(pair.graders)} cannot tell them apart.",
-            "The confusion is not the whole panel's, so the texts can stay.",
+            f"Explain anchors {both} of {dimension} in the prompt of {who}"
+            if results.are_models(pair.graders)
+            else f"Retrain {who} on anchors {both} of {dimension}",
+            f"{who} cannot tell them apart.",
+            "No other grader was shown to confuse them, so the texts can stay."
+            if panel.n_graders > len(pair.graders)
+            else "With no other grader to compare, the texts may be at fault too.",
         )
     if pair.cause == "cuts":
         return (
@@ -97,15 +100,15 @@ def _quotes(results: Results, pair: Row) -> Quotes:
 
 
 def _confusion(results: Results, pair: Row) -> Card:
-    _, finding, remedy = _wording(pair)
+    _, finding, remedy = _wording(results, pair)
     grounds = []
     if pair.cause == "cuts" and pair.cut_spread is not None:
         grounds.append(f"Their cuts lie {decimal(pair.cut_spread)} points apart.")
     elif pair.step is not None:
         others = "" if pair.other_steps is None else f", against {decimal(pair.other_steps)} between other neighbours"
         grounds.append(
-            f"Items that they score {point(pair.high)} are better than those they score {point(pair.low)} by "
-            f"{figure(pair.step, pair.step_low, pair.step_high)} points{others}."
+            f"The step in quality from the items that they score {point(pair.low)} to those that they score "
+            f"{point(pair.high)} is {figure(pair.step, pair.step_low, pair.step_high)} points{others}."
         )
     blocks: list[Block] = [Paragraph(" ".join([finding, *grounds, remedy])), _quotes(results, pair)]
     if pair.example_items:
@@ -115,13 +118,15 @@ def _confusion(results: Results, pair: Row) -> Card:
     return Card(f"Anchors {point(pair.low)} and {point(pair.high)} of {code(pair.dimension)}", blocks)
 
 
-def _verdict(row: Row) -> str:
-    return bad(_VERDICTS[row.verdict]) if row.verdict == "confused" else _VERDICTS[row.verdict]
-
-
-def _grounds(row: Row) -> str:
-    unused = f" {strong('Nobody gave ' + listed(row.unused_points, 8) + '.')}" if row.unused_points else ""
-    return message(row.reason) + unused
+def _verdicts(verdicts: list[Row]) -> Table:
+    """Dimensions of which the same is said share a row."""
+    alike: dict[tuple[str, str], list[str]] = {}
+    for row in verdicts:
+        verdict = bad(_VERDICTS[row.verdict]) if row.verdict == "confused" else _VERDICTS[row.verdict]
+        size = f" {soft('(' + counted(row.n_labels, 'label') + ')')}" if row.n_labels else ""
+        unused = f" {strong('Nobody gave ' + listed(row.unused_points, 8) + '.')}" if row.unused_points else ""
+        alike.setdefault((verdict, message(row.reason) + size + unused), []).append(row.dimension)
+    return Table(("Dimension", "Verdict", "Grounds"), [[names(keys, len(keys)), *said] for said, keys in alike.items()])
 
 
 def _swaps(results: Results) -> Iterator[Block]:
@@ -161,8 +166,8 @@ def _chart(scale: list[float], pairs: list[Row]) -> Chart:
     confused = [place for place, pair in places.items() if pair.is_confused]
     top = max(places.values(), key=lambda pair: pair.swap_rate)
     reading = (
-        f"{point(top.low)} and {point(top.high)} are swapped most: {percent(top.swap_rate)} of "
-        f"{counted(top.n_pairs, 'pair')}. {'A confused pair is outlined' if confused else 'No pair is named'}."
+        f"{point(top.low)} and {point(top.high)} swap most: {percent(top.swap_rate)} of "
+        f"{counted(top.n_pairs, 'pair')}.{' Outlined: confused.' if confused else ''}"
     )
     rates = {place: pair.swap_rate for place, pair in places.items()}
     return Chart(f"Swaps on {code(top.dimension)}", reading, charts.swaps(list(map(point, scale)), rates, confused))

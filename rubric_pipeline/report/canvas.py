@@ -35,6 +35,9 @@ _STYLE: dict[Any, Any] = {name: value for name, value in matplotlib.rcParamsDefa
     "grid.color": GRID,
     "axes.axisbelow": True,
     **{f"{axis}tick.color": SOFT for axis in "xy"},
+    **{f"{axis}tick.major.pad": 6 for axis in "xy"},
+    "xtick.bottom": False,
+    "ytick.left": False,
     **{f"{axis}tick.major.size": 0 for axis in "xy"},
 }
 _UNWANTED = re.compile(r'<defs>\s*<style.*?</defs>|(?<=<g) id="[^"]*"|(?<=>)\s*\n\s*(?=<)', re.DOTALL)
@@ -61,14 +64,14 @@ def as_svg(draw: Callable[_Arguments, Axes]) -> Callable[_Arguments, str]:
     return drawn
 
 
-def new_axes(height: float, *, left: float, right: float = 12, top: float = 8, bottom: float = 38) -> Axes:
+def new_axes(height: float, *, left: float, right: float = 12, top: float = 8, bottom: float = 42) -> Axes:
     """Axes `height` points tall, within these margins."""
     whole = top + height + bottom
     figure = Figure(figsize=(WIDTH / 72, whole / 72), dpi=72, frameon=False)
     FigureCanvasSVG(figure)
     axes = figure.add_axes((left / WIDTH, bottom / whole, 1 - (left + right) / WIDTH, height / whole))
     axes.set_title("", y=1)  # A title with a place is not laid out.
-    axes.xaxis.set_label_coords(0.5, -22 / height)
+    axes.xaxis.set_label_coords(0.5, -24 / height)
     axes.yaxis.set_label_coords((16 - left) / (WIDTH - left - right), 0.5)
     return axes
 

@@ -101,12 +101,14 @@ def bias_and_noise(points: Sequence[Point]) -> Axes:
     axes = new_axes(height, left=50)
     reach, top = max(0.5, *(abs(p.x) for p in points)) * 1.2, max(0.5, *(p.y for p in points)) * 1.18
     axes.set(xlim=(-reach, reach), ylim=(0, top), xlabel="← harsh      bias      generous →", ylabel="noise")
-    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
     axes.axvline(0, color=RULE, linewidth=0.8)
-    crowded = {"markersize": 3.5, "alpha": 0.6, "markeredgewidth": 0} if len(points) > 100 else {"alpha": 0.8}
-    for is_flagged, style in ((False, _DOT), (True, _DIAMOND)):
-        _dots(axes, [(p.x, p.y) for p in points if p.is_flagged == is_flagged], style | crowded)
+    size = 3.5 if len(points) > 100 else 6
+    dot = _DOT | {"markersize": size, "alpha": 0.55, "markeredgewidth": 0}
+    diamond = _DIAMOND | {"markersize": size + 1, "markeredgecolor": "white", "markeredgewidth": 0.5}
+    for is_flagged, style in ((False, dot), (True, diamond)):
+        _dots(axes, [(p.x, p.y) for p in points if p.is_flagged == is_flagged], style)
     taken: list[tuple[float, float, float]] = []
     for point in (each for each in points if each.name):
         name = label(point.name, 18)

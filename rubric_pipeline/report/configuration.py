@@ -13,6 +13,7 @@ def configuration_section(results: Results) -> Section:
     facts = {
         "Key": code(results.key),
         "Run": code(run.run_id),
+        "Previous run": run.previous_run_id and f"{code(run.previous_run_id)} of {code(run.previous_key)}",
         "Rubric": run.rubric_name and f"{run.rubric_name}, version {run.rubric_version} {_digest(run.rubric_hash)}",
         "Generator": run.generator_digest and _digest(run.generator_digest),
         "Accepted from": run.acceptance_threshold is not None

@@ -67,10 +67,9 @@ def evidence_section(results: Results) -> Section | None:
 
 
 def evidence_actions(results: Results) -> Iterator[Action]:
-    if any(row.shares_errors for row in _of(results, "evidence_slices", [ALL])):
-        yield Action(
-            "Do not rely on this evaluator alone to catch the generator's errors", _error_rates(results), "evidence"
-        )
+    is_held_for_it = results.where("release_checks", rule=_METRICS[_SHARED][1], passed=False)
+    if not is_held_for_it and any(row.shares_errors for row in _of(results, "evidence_slices", [ALL])):
+        yield Action("Do not rely on it alone to catch the generator's errors", _error_rates(results), "evidence")
 
 
 def _of(results: Results, table: str, slices: list[str]) -> list[Row]:
@@ -86,7 +85,7 @@ def _slices(results: Results) -> list[str]:
 
 
 def _name(row: Row) -> str:
-    return strong("All items") if row.slice == ALL else row.slice
+    return strong("All\u00a0items") if row.slice == ALL else row.slice
 
 
 def _rate(row: Row) -> str:
@@ -95,11 +94,12 @@ def _rate(row: Row) -> str:
 
 def _error_rates(results: Results) -> str:
     (whole,) = _of(results, "evidence_slices", [ALL])
-    (given,) = (row for row in _of(results, "evidence_metrics", [ALL]) if row.metric == _SHARED)
+    metrics = {row.metric: row for row in _of(results, "evidence_metrics", [ALL])}
+    given = metrics[_SHARED]
     return (
-        f"It is wrong on {rate(given.estimate, given.low, given.high)} of {given.denominator:,} items that the "
-        f"generator got wrong, and on {rate(whole.error_rate, whole.error_rate_low, whole.error_rate_high)} of all "
-        f"{whole.n_answers:,} that it answered."
+        f"Its own answer is wrong on {rate(given.estimate, given.low, given.high)} of the {given.denominator:,} items "
+        f"that the generator got wrong, against {rate(whole.error_rate, whole.error_rate_low, whole.error_rate_high)} "
+        f"of all {metrics['evaluator_accuracy'].denominator:,}."
     )
 
 
@@ -162,7 +162,7 @@ def _paired(results: Results, slices: list[str]) -> Iterator[Block]:
     known = [name for name in _COUNTS if any(getattr(row, name) is not None for row in rows)]
     yield Heading("The paired table")
     cells = [[_name(row), number(sizes[row.slice]), *(number(getattr(row, name)) for name in known)] for row in rows]
-    yield Table(("Slice", "Items", *(_COUNTS[name] for name in known)), cells, is_grid=True)
+    yield Table(("Slice", "Items", *(_COUNTS[name] for name in known)), cells)
     yield from the_rest(len(results.frames["paired_counts"]) - 1, len(rows) - 1, "slices", "paired_counts")
     for reason in dict.fromkeys(row.reason for row in rows if row.reason):
         yield Aside(message(sentence(reason)))
@@ -170,7 +170,7 @@ def _paired(results: Results, slices: list[str]) -> Iterator[Block]:
 
 def _limits(results: Results, summary: Row) -> Iterator[str]:
     if summary.oracle:
-        yield f"The truth comes from: {summary.oracle}"
+        yield f"The source of the truth: {summary.oracle.rstrip('.')}."
     else:
         yield f"The source of the truth is not named. Give it as {code('held_out.oracle')}."
     if summary.is_blinding_verified:
@@ -192,4 +192,4 @@ def _limits(results: Results, summary: Row) -> Iterator[str]:
             f"{summary.n_unresolved:,} of them unresolved. The table {code('evidence_disagreements')} lists them."
         )
     abstentions = "count as wrong" if summary.abstentions == "count_as_wrong" else "are left out of the rates"
-    yield f"Answers are compared by the rule {code(summary.equivalence)}, and abstentions {abstentions}."
+    yield f"Abstentions {abstentions}. The rule for when two answers are the same is {code(summary.equivalence)}."

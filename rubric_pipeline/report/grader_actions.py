@@ -8,7 +8,7 @@ import pandas as pd
 from rubric_pipeline.report.document import Action, Command
 from rubric_pipeline.report.markup import code
 from rubric_pipeline.report.results import Results, rows_of
-from rubric_pipeline.report.words import counted, figure, listed, names, rate, signed
+from rubric_pipeline.report.words import counted, figure, names, rate, signed
 from rubric_pipeline.tables.calibration import DISQUALIFYING
 
 _NAMED = 3
@@ -23,27 +23,30 @@ _SCORES_ARE = {
 }
 
 
-def unfit_actions(results: Results) -> Iterator[Action]:
+def uncounted_actions(results: Results) -> Iterator[Action]:
     """Graders whose scores say nothing of the items. Only gold can take them out of the count."""
-    found = results.findings[results.findings["finding"].isin(DISQUALIFYING)]
-    if len(dropped := found[~found["is_counted"]]):
-        graders = _graders(dropped)
-        calibration = results.frames["calibration"]
-        partly = set(calibration.loc[calibration["is_counted"], "grader_id"].unique())
-        wholly = [grader for grader in graders if grader not in partly]
-        where = "" if wholly else f" on {_dimensions(results, dropped)}"
-        entries = [f"  {json.dumps(grader, ensure_ascii=False)}: {{exclude: true}}" for grader in wholly[:_NAMED]]
-        remedy = "Give them other work, or retrain them."
-        if entries:
-            remedy = "To drop them from agreement and the queue too, add to the evaluator's file"
-            remedy += ":" if len(wholly) <= _NAMED else " a line for each, like these:"
-        yield Action(
-            f"Stop counting {_who(graders)}{where}",
-            f"Against gold, {_what(results, dropped)}. The consensus already leaves those scores out. {remedy}",
-            "graders",
-            [Command("\n".join(["graders:", *entries]))] if entries else [],
-        )
-    if len(suspected := found[found["reference"] == "panel"]):
+    found = results.findings
+    if (dropped := found[found["finding"].isin(DISQUALIFYING) & ~found["is_counted"]]).empty:
+        return
+    graders, calibration = _graders(dropped), results.frames["calibration"]
+    partly = set(calibration.loc[calibration["is_counted"], "grader_id"].unique())
+    wholly = [grader for grader in graders if grader not in partly]
+    entries = [f"  {json.dumps(grader, ensure_ascii=False)}: {{exclude: true}}" for grader in wholly[:_NAMED]]
+    remedy = "Retrain them, or give them other work."
+    if wholly:
+        who = "them" if wholly == graders else _who(wholly)
+        remedy = f"Exclude {who} in the evaluator's file to clear agreement and the queue too."
+    yield Action(
+        f"Stop counting {_who(graders)}" + ("" if wholly else f" on {_dimensions(results, dropped)}"),
+        f"Against gold, {_what(results, dropped)}. The consensus already leaves those scores out. {remedy}",
+        "graders",
+        [Command("\n".join(["graders:", *entries]))] if entries else [],
+    )
+
+
+def suspect_actions(results: Results) -> Iterator[Action]:
+    found = results.findings
+    if len(suspected := found[found["finding"].isin(DISQUALIFYING) & (found["reference"] == "panel")]):
         yield Action(
             f"Check {_who(_graders(suspected))} against gold",
             f"Relative to the panel, {_what(results, suspected)}. They are still counted, because the panel may be "
@@ -58,11 +61,16 @@ def shift_actions(results: Results) -> Iterator[Action]:
         if (found := shifted[shifted["reference"] == reference]).empty:
             continue
         graders, size = _graders(found), ""
-        if len(graders) == 1 and (found["finding"] != "central").all():
-            (row,) = rows_of(found.iloc[[found["bias"].abs().argmax()]])
+        if len(graders) == 1 and len(biased := found[found["finding"] != "central"]):
+            (row,) = rows_of(biased.iloc[[biased["bias"].abs().argmax()]])
             bias = figure(row.bias, row.bias_low, row.bias_high, signed)
             size = f" Their bias on {code(row.dimension)} is {bias} points, over {counted(row.n, 'item')}."
-        yield Action(f"Go over the scale with {_who(graders)}", f"{against}, {_what(results, found)}.{size}", "graders")
+        one = len(graders) == 1
+        kinds = (" and " if one else " or ").join(found["finding"].drop_duplicates().sort_values())
+        how = f"{'is' if one else 'are'} {kinds}" + (" relative to the panel" if reference == "panel" else "")
+        remedy = "Put scored examples in the prompt." if results.are_models(graders) else "Show them scored examples."
+        detail = f"{against}, {_what(results, found)}.{size} {remedy}"
+        yield Action(f"Recalibrate {_who(graders)}, who {how}", detail, "graders")
 
 
 def copy_actions(results: Results) -> Iterator[Action]:
@@ -108,7 +116,9 @@ def _what(results: Results, found: pd.DataFrame) -> str:
     kinds = {str(kind): rows for kind, rows in found.groupby("finding", observed=True)}
     if found["grader_id"].nunique() == 1:
         clauses = [f"{_SCORES_ARE[kind]} on {_dimensions(results, rows)}" for kind, rows in kinds.items()]
-        return f"their scores are {listed(clauses)}"
-    clauses = [f"of {_who(_graders(rows))} are {_SCORES_ARE[kind]}" for kind, rows in kinds.items()]
+        return f"their scores are {', and '.join(clauses)}"
     somewhere = ", on one dimension or more" if len(results["dimensions"]) > 1 else ""
+    if len(kinds) == 1:
+        return f"their scores are {_SCORES_ARE[next(iter(kinds))]}{somewhere}"
+    clauses = [f"of {_who(_graders(rows))} are {_SCORES_ARE[kind]}" for kind, rows in kinds.items()]
     return f"the scores {'; those '.join(clauses)}{somewhere}"

@@ -7,7 +7,7 @@ from rubric_pipeline.report import charts
 from rubric_pipeline.report.document import Block, Chart
 from rubric_pipeline.report.markup import code
 from rubric_pipeline.report.results import Results, Row, rows_of
-from rubric_pipeline.report.words import names
+from rubric_pipeline.report.words import names, shortened
 
 _POINTS = 1_000
 _KAPPAS = 24
@@ -36,13 +36,13 @@ def _bias_and_noise(results: Results, chosen: list[str]) -> Iterator[Chart]:
     drawn = known.nlargest(_POINTS, "n").sort_values("residual_sd", ascending=False, kind="stable")
     drawn["is_flagged"] = drawn.index.isin(results.findings.index)
     unnamed, points = set(chosen), []
-    for row in sorted(rows_of(drawn), key=lambda row: not row.is_flagged):
-        name = row.grader_id if row.grader_id in unnamed and (row.is_flagged or len(drawn) <= _KAPPAS) else ""
+    for row in rows_of(drawn):
+        name = row.grader_id if row.grader_id in unnamed and row.is_flagged else ""
         unnamed.discard(name)
         points.append(charts.Point(row.bias, row.residual_sd, row.is_flagged, name))
     reading = (
-        "Bias is how far above the reference a grader scores on average, and noise is the error that is left. "
-        "Low and central is best. A mark is one grader on one dimension; a diamond needs attention."
+        "Best is low and in the middle. Bias is a grader's mean error, and noise is the error left without it. "
+        f"A mark is one grader on one dimension, with {_MIN_ITEMS} items or more; a diamond has a finding."
     )
     if len(by_length) > 1:
         reading += f" Scales differ, so only {names(keys)} can be drawn together."
@@ -58,6 +58,7 @@ def _kappas(results: Results, rows: list[Row], chosen: list[str]) -> Iterator[Ch
     first = {id(row) for row in sorted(rows, key=lambda row: places.get(row.grader_id, 0))[:_KAPPAS]}
     shown = [row for row in rows if id(row) in first]
     is_one_dimension = len(results["dimensions"]) == 1
+    references = sorted({row.reference for row in shown})
     lines = []
     for grader, own in groupby(shown, lambda row: row.grader_id):
         if not is_one_dimension:
@@ -65,9 +66,13 @@ def _kappas(results: Results, rows: list[Row], chosen: list[str]) -> Iterator[Ch
         for row in own:
             interval = (row.weighted_kappa, row.weighted_kappa_low, row.weighted_kappa_high)
             is_flagged = bool(set(row.findings) - {"good"})
-            lines.append(charts.Estimate(grader if is_one_dimension else row.dimension, *interval, is_flagged))
+            name = grader if is_one_dimension else row.dimension
+            if len(references) > 1 and row.reference == "panel":
+                name = f"{shortened(name, 16)} (panel)"
+            lines.append(charts.Estimate(name, *interval, is_flagged))
+    reference = " or ".join("the panel" if each == "panel" else each for each in references)
     reading = (
-        "Kappa is agreement with the reference: 1 is perfect and 0 is chance. Graders are in order of name, not "
+        f"Kappa is agreement with {reference}: 1 is perfect and 0 is chance. Graders are in order of name, not "
         "rank, and those whose intervals overlap have not been shown to differ."
     )
     if len(shown) < results.frames["calibration"]["weighted_kappa"].count():

@@ -21,7 +21,7 @@ from rubric_pipeline.report.document import (
 from rubric_pipeline.report.grader_charts import grader_charts
 from rubric_pipeline.report.markup import bad, code, soft, strong
 from rubric_pipeline.report.results import Results, Row, rows_of
-from rubric_pipeline.report.words import counted, figure, listed, names, number, rate, signed
+from rubric_pipeline.report.words import counted, figure, listed, names, number, point, rate, signed
 from rubric_pipeline.tables.calibration import DISQUALIFYING
 
 _GRADERS = 12
@@ -79,7 +79,9 @@ def _references(calibration: pd.DataFrame) -> Paragraph:
 
 def _chosen(results: Results) -> list[str]:
     """The graders to show: the gravest findings first, and then those with most labels."""
-    found = results.findings.sort_values(["is_counted", "n_labels"], ascending=[True, False], kind="stable")
+    found = results.findings.sort_values("n_labels", ascending=False, kind="stable")
+    found = found.assign(is_mild=~found["finding"].isin(DISQUALIFYING))
+    found = found.sort_values(["is_counted", "is_mild"], kind="stable")
     flagged = found["grader_id"].drop_duplicates().head(_GRADERS).tolist()
     busiest = results.frames["graders"].nlargest(_GRADERS, "n_labels")["grader_id"].tolist()
     return list(dict.fromkeys([*flagged, *busiest]))[:_GRADERS]
@@ -93,19 +95,23 @@ def _attention(results: Results, rows: list[Row]) -> Iterator[Block]:
             for finding in row.findings:
                 alike.setdefault((finding, row.reference), []).append(row)
         cells += [_finding(grader, finding, each) for (finding, _), each in alike.items() if finding != "good"]
-    n_flagged, n_graders = results.findings["grader_id"].nunique(), results.run.n_graders
+    cells.sort(key=lambda cell: cell[-1] == "counted")
+    confusers = [(grader, pair) for pair in results.confused_pairs for grader in pair.graders]
+    cells += [_confusion(grader, pair) for grader, pair in confusers[:_GRADERS]]
+    flagged = {*results.findings["grader_id"].unique(), *(grader for grader, _ in confusers)}
     calibration = results.frames["calibration"]
-    if n_open := calibration.loc[calibration["findings"].list.len() == 0, "grader_id"].nunique():
-        unsettled = f" For {counted(n_open, 'grader')}, the evidence is not enough to judge them on every dimension."
-    else:
-        unsettled = ""
+    n_open = len(set(calibration.loc[calibration["findings"].list.len() == 0, "grader_id"].unique()) - flagged)
+    somewhere = " on one dimension or more" if len(results["dimensions"]) > 1 else ""
+    unsettled = f" The evidence is not enough to judge {counted(n_open, 'grader')}{somewhere}." if n_open else ""
     if not cells:
         yield Paragraph(f"{strong('No grader was found to need attention.')}{unsettled}")
         return
-    needs = f"{n_flagged:,} of {counted(n_graders, 'grader')} {'needs' if n_flagged == 1 else 'need'} attention."
-    yield Paragraph(strong(needs) + unsettled)
+    needs = "needs" if len(flagged) == 1 else "need"
+    yield Paragraph(
+        strong(f"{len(flagged):,} of {counted(results.run.n_graders, 'grader')} {needs} attention.") + unsettled
+    )
     yield Table(("Grader", "Finding", "On", "Clearest case", "In the consensus"), cells)
-    yield from the_rest(n_flagged, min(n_flagged, _GRADERS), "such graders", "calibration")
+    yield from the_rest(len(flagged), len({cell[0] for cell in cells}), "such graders", "calibration")
     present = {finding for row in rows for finding in row.findings}
     yield Terms([(finding, meaning) for finding, meaning in _MEANINGS.items() if finding in present])
 
@@ -125,6 +131,11 @@ def _finding(grader: str, finding: str, rows: list[Row]) -> list[str]:
         "see below" if finding == "copy" else f"{case} {soft(f'n = {row.n:,}')}",
         "counted" if row.is_counted else bad("not counted"),
     ]
+
+
+def _confusion(grader: str, pair: Row) -> list[str]:
+    finding = strong(f"confuses {point(pair.low)} and {point(pair.high)}")
+    return [code(grader), finding, code(pair.dimension), "see the anchors", ""]
 
 
 def _kappa(row: Row) -> str:

@@ -65,7 +65,7 @@ def inputs_section(results: Results) -> Section:
         ]
         blocks += [
             Paragraph(
-                f"{counted(results.run.n_excluded, 'row')} left out. No score is ever rounded or repaired. The table "
+                f"Left out: {counted(results.run.n_excluded, 'row')}. No score is ever rounded or repaired. The table "
                 f"{code('excluded_labels')} has each row with its file and line."
             ),
             Table(("Why", "Input", "Rows", "The first"), cells),
@@ -73,7 +73,7 @@ def inputs_section(results: Results) -> Section:
     else:
         blocks.append(Paragraph("Every row that was read counts."))
     for notice in results["notices"]:
-        if notice.kind not in ("set_aside", "looser_rule"):
+        if notice.kind not in ("set_aside", "awaiting_labels", "looser_rule"):
             blocks += _notice(notice)
     files = results.frames["inputs"]
     cells = [

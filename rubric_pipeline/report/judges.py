@@ -22,11 +22,11 @@ from rubric_pipeline.tables.evidence import ALL
 
 _OVERLAPS = 15
 _VALIDITY_ROWS = 40
-_QUANTITIES = {"acceptance_rate": "graded items", "evidence_acceptance_rate": "the generator's answers"}
+_QUANTITIES = {"acceptance_rate": "items that are settled", "evidence_acceptance_rate": "answers with a verdict"}
 _METHODS = {
-    "prediction_powered": "corrected by prediction-powered inference, since the ground truth is a random sample",
-    "rogan_gladen": "corrected by the Rogan-Gladen method, since the ground truth was chosen by class",
-    "ground_truth": "counted from the ground truth itself",
+    "prediction_powered": " (prediction-powered inference, for a random sample)",
+    "rogan_gladen": " (the Rogan-Gladen correction, for a sample chosen by class)",
+    "ground_truth": "",
 }
 
 
@@ -80,18 +80,18 @@ def other_models(results: Results, summary: Row) -> Iterator[Block]:
 
 def corrected_rates(results: Results, quantity: str) -> Iterator[Block]:
     for row in results.where("corrected_rates", quantity=quantity):
-        observed = (
-            "" if row.observed is None else f"The evaluator accepts {rate(row.observed)} of {_QUANTITIES[quantity]}. "
-        )
+        if row.observed is None:
+            continue
+        which = f"{row.n_unchecked:,} unchecked" if row.n_unchecked else f"{row.n_checked:,}"
+        observed = f"Of the {which} {_QUANTITIES[quantity]}, {rate(row.observed)} are accepted."
         if row.estimate is None:
-            yield Aside(f"{observed}That share is not corrected for its errors. {message(sentence(row.reason or ''))}")
-        else:
-            sizes = f"{row.n_checked:,} with ground truth" + (
-                f", {row.n_unchecked:,} without" if row.n_unchecked else ""
+            yield Aside(
+                f"{observed} That share is not corrected for errors in grading. {message(sentence(row.reason))}"
             )
+        else:
             yield Paragraph(
-                f"{observed}Ground truth would accept {strong(rate(row.estimate, row.low, row.high))}, "
-                f"{_METHODS[row.method]} (items: {sizes})."
+                f"{observed} Ground truth would accept {strong(rate(row.estimate, row.low, row.high))}, going by "
+                f"{counted(row.n_checked, 'checked item')}{_METHODS[row.method]}."
             )
 
 

@@ -20,12 +20,12 @@ from rubric_pipeline.report.document import (
 from rubric_pipeline.report.judges import corrected_rates
 from rubric_pipeline.report.markup import bad, code, soft, strong
 from rubric_pipeline.report.results import Results, Row, rows_of
-from rubric_pipeline.report.words import counted, listed, number, point, sentence, shortened
+from rubric_pipeline.report.words import counted, number, point, sentence, shortened
 from rubric_pipeline.tables.scores import WORKLIST_SIZE
 
-_ITEMS = 6
-_DIMENSIONS = 6
-_SCORES = 10
+_ITEMS = 4
+_DIMENSIONS = 4
+_GRADERS = 8
 _NOTES = 5
 _TEXT_LENGTH, _NOTE_LENGTH, _ID_LENGTH = 700, 240, 80
 _COPY = "data/decisions-1.csv"
@@ -42,7 +42,9 @@ def queue_section(results: Results) -> Section | None:
         blocks.append(Paragraph("No item needs a ruling."))
     else:
         blocks += [*_how_to_rule(run), Heading("The top of the queue"), Columns(list(_cards(results)))]
-    return Section("queue", "Items", "Which items need a ruling?", blocks)
+    return Section(
+        "queue", "Items", "Which items need a ruling?" if run.n_queued else "What became of the items?", blocks
+    )
 
 
 def queue_actions(results: Results) -> Iterator[Action]:
@@ -50,7 +52,7 @@ def queue_actions(results: Results) -> Iterator[Action]:
     if run.n_disputed:
         yield Action(
             f"Rule on {counted(run.n_disputed, 'disputed item')}",
-            f"Graders split over a gate or over acceptance, which keeps an item from training. Fill in the top of "
+            "They are kept from training because graders split over a gate or over acceptance. Fill in the top of "
             f"{code('queue.csv')}, save a copy outside {code('warehouse/')}, and name it as {code('decisions')}.",
             "queue",
         )
@@ -77,15 +79,20 @@ def _statuses(run: Row) -> Table:
         ),
         ("Incomplete", run.n_incomplete, "A dimension that the overall score needs has too few counted scores."),
     ]
-    return Table(("Status", "Items", "Meaning"), [[status, number(n), why] for status, n, why in rows], is_grid=True)
+    return Table(
+        ("Status", "Items", "Meaning"), [[status, number(n), why] for status, n, why in rows if n], is_grid=True
+    )
 
 
 def _how_to_rule(run: Row) -> Iterator[Block]:
+    queued = f"{counted(run.n_queued, 'item')} {'is' if run.n_queued == 1 else 'are'} queued"
+    flips = (
+        f", or for a {strong('gate flip')} ({run.n_gate_flips:,} of them), when one grader's score is low enough to "
+        "cap the overall score and another's is not"
+    )
     yield Paragraph(
-        f"{strong(counted(run.n_queued, 'item') + (' is' if run.n_queued == 1 else ' are') + ' queued')}, the disputed "
-        f"first. An item is queued for a {strong('gap')}, when two scores lie far apart, or for a "
-        f"{strong('gate flip')} ({run.n_gate_flips:,} here), when one grader's score is low enough to cap the overall "
-        "score and another's is not."
+        f"{strong(queued)}, the disputed first. An item is queued for a {strong('gap')}, when two of its scores lie "
+        f"far apart{flips if run.n_gate_flips else ''}. Only the disputed ones wait for a ruling."
     )
     yield Paragraph(
         f"To rule, open {code('queue.csv')} in a spreadsheet and put a score in the empty column of each dimension "
@@ -119,27 +126,31 @@ def _cards(results: Results) -> Iterator[Card]:
 
 
 def _scores(item: Row, labels: list[Row]) -> Iterator[Block]:
-    by_dimension: dict[str, dict[float, list[Row]]] = {key: {} for key in item.dimensions}
-    for label in labels:
-        by_dimension.setdefault(label.dimension, {}).setdefault(label.score, []).append(label)
-    rows = [
-        [bad(key) if key in item.dimensions else key, _who_gave_what(by_score)]
-        for key, by_score in list(by_dimension.items())[:_DIMENSIONS]
-    ]
-    yield Table(("Dimension", "Scores, and who gave them"), rows, is_grid=True)
-    if len(by_dimension) > _DIMENSIONS:
-        yield Aside(f"{code('queue.csv')} has the other dimensions.")
+    """A row for each grader and a column for each dimension, those to rule on first."""
+    every_key = list(dict.fromkeys([*item.dimensions, *(label.dimension for label in labels)]))
+    keys = every_key[:_DIMENSIONS]
+    given = {(label.grader_id, label.dimension): label for label in labels}
+    by_score = sorted((label for label in labels if label.dimension == keys[0]), key=lambda label: label.score)
+    every_grader = list(dict.fromkeys(label.grader_id for label in [*by_score, *labels]))
+    graders, left_out = every_grader, []
+    if len(graders) > _GRADERS:
+        ends = [*by_score[: _GRADERS // 2], *by_score[-_GRADERS // 2 :]]
+        graders = list(dict.fromkeys(label.grader_id for label in ends))
+        left_out.append(f"These are the lowest and the highest of {len(every_grader):,} graders.")
+    if len(every_key) > len(keys):
+        left_out.append(f"{len(keys)} of {len(every_key)} dimensions are shown.")
+    rows = [[shortened(grader, _ID_LENGTH), *(_score(given.get((grader, key))) for key in keys)] for grader in graders]
+    yield Table(("Grader", *(bad(key) if key in item.dimensions else key for key in keys)), rows, is_grid=True)
+    if any(not given[grader, key].is_counted for grader in graders for key in keys if (grader, key) in given):
+        left_out.insert(0, "A score in brackets is not counted.")
+    if left_out:
+        yield Aside(" ".join(left_out))
 
 
-def _who_gave_what(by_score: dict[float, list[Row]]) -> str:
-    parts = [f"{strong(point(score))}\u00a0{listed(map(_grader, by_score[score]), 4)}" for score in sorted(by_score)]
-    if len(parts) > _SCORES:
-        parts[_SCORES // 2 : -_SCORES // 2] = ["…"]
-    return "; ".join(parts)
-
-
-def _grader(label: Row) -> str:
-    return shortened(label.grader_id, _ID_LENGTH) + ("" if label.is_counted else f" {soft('(not counted)')}")
+def _score(label: Row | None) -> str:
+    if label is None:
+        return ""
+    return point(label.score) if label.is_counted else soft(f"({point(label.score)})")
 
 
 def _notes(labels: list[Row]) -> Iterator[Block]:

@@ -68,6 +68,9 @@ class Results:
     def rules(self) -> dict[str, Any]:
         return {row.name: json.loads(row.value) for row in self["rules"]}
 
+    def are_models(self, graders: list[str]) -> bool:
+        return set(graders) <= {row.grader_id for row in self["models"]}
+
     def item_texts(self, items: list[str]) -> dict[str, str]:
         texts = self.frames["item_texts"]
         return {row.item_id: row.text for row in rows_of(texts[texts["item_id"].isin(items)])}

@@ -24,6 +24,7 @@ def summary_json(results: Results, document: Document) -> str:
         "why": [to_plain(reason) for reason in document.why],
         "notices": _objects(sorted(results["notices"], key=lambda notice: notice.kind != "set_aside")),
         "actions": [to_plain(f"{action.title}. {action.detail}") for action in document.actions],
+        "action_titles": [to_plain(f"{action.title}.") for action in document.actions],
         "counts": {name: value for name, value in run.items() if name.startswith("n_")},
         "agreement": _objects(results["agreement"]),
         "n_grader_findings": len(found),

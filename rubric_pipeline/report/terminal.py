@@ -24,9 +24,9 @@ def terminal_summary(summary: dict[str, Any], page: Path) -> str:
                 lines.append(f"  {notice['command']}")
     lines.append(f"{summary['evaluator']}: {summary['status']}. {summary['headline']}")
     lines += _listed([f"- {reason}" for reason in summary["why"]])
-    if summary["actions"]:
+    if summary["action_titles"]:
         lines.append("  Do next:")
-        lines += _listed([f"{place}. {action}" for place, action in enumerate(summary["actions"], 1)])
+        lines += _listed([f"{place}. {action}" for place, action in enumerate(summary["action_titles"], 1)])
     else:
         lines.append("  Nothing needs doing.")
     lines.append(f"  Report: {page}")

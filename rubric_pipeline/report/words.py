@@ -1,6 +1,6 @@
 """How figures and lists are put into words."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 
 from rubric_pipeline.report.markup import code, soft
@@ -13,21 +13,27 @@ def point(score: float) -> str:
     return f"{score:.10g}"
 
 
-def decimal(value: float) -> str:
-    return f"{value:z.2f}"
+def decimal(value: float, more_digits: int = 0) -> str:
+    return f"{value:z.{2 + more_digits}f}"
 
 
 def signed(value: float) -> str:
     return f"{value:+z.2f}"
 
 
-def percent(share: float) -> str:
-    """A share is never rounded to none or to all, and a small one keeps a decimal."""
+def percent(share: float, more_digits: int = 0) -> str:
+    """A share is never rounded to none or to all."""
     if 0 < share < 0.001:
-        return "under 0.1%"
+        return "<0.1%"
     if 0.999 < share < 1:
-        return "over 99.9%"
-    return f"{share:.1%}".replace(".0%", "%") if share < 0.1 or share > 0.99 else f"{share:.0%}"
+        return ">99.9%"
+    digits = more_digits + (0 < share < 0.1 or 0.99 < share < 1)
+    return f"{share:.{digits}%}"
+
+
+def short_of(limits: Sequence[float], write: Callable[..., str] = decimal) -> Callable[[float], str]:
+    """A way to write figures that adds a digit where rounding would make one look equal to a limit."""
+    return lambda value: write(value, value not in limits and write(value) in map(write, limits))
 
 
 def figure(
