@@ -1,14 +1,33 @@
 """What all the graph's assets have in common."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from inspect import isgeneratorfunction
 from typing import Any
 
 import dagster as dg
 
+from rubric_pipeline.errors import InputError
 from rubric_pipeline.tables.catalogue import SCHEMAS, columns_of
 from rubric_pipeline.tables.declare import Tables
 
 from .partitions import CONFIGURATIONS
+
+
+class Refusal(dg.Failure, InputError):
+    """Bad input, as Dagster's UI shows a failure that is no crash. The command line still knows it as its own."""
+
+    def __init__(self, error: InputError) -> None:
+        super().__init__(str(error), allow_retries=False)
+        self.problems = error.problems
+
+
+@contextmanager
+def refusing() -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise Refusal(error) from None
 
 
 def step(group: str, table: str | None = None, **options: Any) -> Callable[[Callable[..., Any]], dg.AssetsDefinition]:
@@ -20,7 +39,8 @@ def step(group: str, table: str | None = None, **options: Any) -> Callable[[Call
             metadata["dagster/column_schema"] = dg.TableSchema([dg.TableColumn(*each) for each in columns_of(name)])
             description = description if table else f"{SCHEMAS[name].description} {description}"
         return dg.asset(
-            compute,
+            # Dagster tells a generator by its function, which a wrapper would hide.
+            compute if isgeneratorfunction(compute) else refusing()(compute),
             partitions_def=CONFIGURATIONS,
             group_name=group,
             description=description,

@@ -1,4 +1,4 @@
-"""The `rubric-pipeline` command. Each subcommand imports what it needs when it runs, so that the light ones stay quick."""
+"""The `rubric-pipeline` command. A subcommand imports what it needs as it runs, so that light ones stay quick."""
 
 import os
 from typing import Any
@@ -14,6 +14,7 @@ from rubric_pipeline.commands.run import run
 from rubric_pipeline.commands.simulate import simulate
 from rubric_pipeline.commands.statements import assign, carry_over, sign_off
 from rubric_pipeline.commands.status import status
+from rubric_pipeline.commands.ui import ui
 from rubric_pipeline.commands.validate import validate
 from rubric_pipeline.config.project import PROJECT_VARIABLE
 
@@ -32,7 +33,7 @@ class _Commands(click.Group):
 @click.group(
     "rubric-pipeline",
     cls=_Commands,
-    commands=[init, validate, run, report, score, status, sign_off, carry_over, assign, export, simulate, prune],
+    commands=[init, validate, run, report, score, status, sign_off, carry_over, assign, export, ui, simulate, prune],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.option("--project", metavar="DIR", help="The project folder. It may also be given after the command.")

@@ -13,6 +13,7 @@ from rubric_pipeline.records.plan import Plan
 from rubric_pipeline.records.store import Addition
 from rubric_pipeline.warehouse.layout import CURRENT, DATABASE, current_run, run_folder
 
+_TURN = ".lock"
 _READ_ONLY = 0o444
 """A reader who forgot `read_only` would otherwise take DuckDB's write lock, and shut out every other."""
 
@@ -21,12 +22,23 @@ _READ_ONLY = 0o444
 def exclusively(project: Project, name: str) -> Iterator[None]:
     """Holds an evaluator's turn to run. The lock dies with its process, and what that left half-written is cleared."""
     folder = project.warehouse / name
-    with locked(folder / ".lock", lambda: say(f"{name}: waiting for another run of it to finish")):
+    with locked(folder / _TURN, lambda: say(f"{name}: waiting for another run of it to finish")):
         _clear_leftovers(folder)
         try:
             yield
         finally:
             _clear_leftovers(folder)
+
+
+def is_running(project: Project, name: str) -> bool:
+    """Whether any process holds the evaluator's turn."""
+    from filelock import FileLock, Timeout
+
+    try:
+        with FileLock(project.warehouse / name / _TURN, blocking=False):
+            return False
+    except Timeout:
+        return True
 
 
 def unchanged_run(plan: Plan) -> Path | None:
