@@ -11,7 +11,7 @@ from rubric_pipeline.readers.json_text import as_text, dig, objects
 from rubric_pipeline.readers.names import Names
 from rubric_pipeline.readers.replies import scores_in
 
-_ENDINGS = {
+_ENDINGS: dict[str | None, str | None] = {
     **dict.fromkeys(("stop", "tool_calls", "function_call", "completed", "end_turn", "stop_sequence", "tool_use")),
     **dict.fromkeys(("length", "max_tokens", "max_output_tokens", "model_context_window_exceeded"), "truncated"),
     "content_filter": "filtered",
@@ -88,15 +88,9 @@ def _grades(reply_of: Callable[[dict[str, Any]], _Reply], names: Names, record: 
     asked = parts.get("dimension") or request.source.dimension
     asked = asked and (names.key(asked) or asked)
     dimension = asked or request.sole_dimension
-    pattern = request.source.pattern
-    if dimension is None and isinstance(pattern, str) and set(re.compile(pattern).groupindex) <= {"score"}:
-        raise request.refusal(
-            "the source's `pattern` finds one score, but the rubric has several dimensions.",
-            "Add `dimension: <key>`, or give a pattern for each: `pattern: {<key>: <pattern>}`.",
-        )
     texts = [text for text in reply.texts if isinstance(text, str)]
     scores = {} if reply.failure else scores_in(names, texts, reply.calls, dimension)
-    if not reply.failure and not scores and pattern is None:
+    if not reply.failure and not scores and request.source.pattern is None:
         request.note("Some replies hold no JSON object with a dimension's key. For plain text, give a `pattern`.")
     otherwise: str | None = failure(reply.failure or "unparsed")
     if asked:

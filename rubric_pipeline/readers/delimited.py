@@ -38,7 +38,8 @@ def _find_header(names: Names, head: bytes) -> tuple[list[str], Dialect, int, in
     """The row, and the delimiter, that give the most names we know; with the row's first and last line."""
     source, text = names.request.source, head[:_HEAD_BYTES].decode(errors="ignore")
     found = []
-    for delimiter in source.delimiter or ("\t" if source.format == "tsv" else ",;\t|"):
+    present = "," + "".join(other for other in ";\t|" if other in text)
+    for delimiter in source.delimiter or ("\t" if source.format == "tsv" else present):
         reader, line = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True), 1
         with suppress(csv.Error):  # A cell too long for this module lies below any header.
             for cells in islice(reader, HEADER_ROWS):
@@ -68,10 +69,8 @@ def _parse(delimiter: str, width: int, needed: list[int], block: tuple[bytes, ND
             by_width.setdefault(row.actual_columns, []).append(row)
         parts, places = [table], [np.delete(np.arange(len(lines)), [row.number - 1 for row in ragged])]
         for count, rows in by_width.items():
-            filler = delimiter * (width - count)
-            texts = [row.text + filler if count <= limits.COLUMNS else delimiter * (width - 1) for row in rows]
-            full_width = max(width, count) if count <= limits.COLUMNS else width
-            parts.append(_cells("\n".join([*texts, ""]).encode(), delimiter, full_width, needed)[0])
+            texts = [row.text if count <= limits.COLUMNS else "" for row in rows]
+            parts.append(_cells("\n".join([*texts, ""]).encode(), delimiter, min(count, limits.COLUMNS), needed)[0])
             places.append(np.array([row.number - 1 for row in rows]))
             reach[places[-1]] = [_reach(row.text, delimiter, count, width) for row in rows]
         table = pa.concat_tables(parts).take(np.argsort(np.concatenate(places)))
@@ -103,6 +102,8 @@ def _cells(text: bytes, delimiter: str, width: int, needed: list[int]) -> tuple[
         arrow_csv.ParseOptions(
             delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=set_aside
         ),
-        arrow_csv.ConvertOptions(column_types=dict.fromkeys(kept, TEXT), include_columns=kept, check_utf8=False),
+        arrow_csv.ConvertOptions(
+            column_types=dict.fromkeys(kept, TEXT), include_columns=kept, include_missing_columns=True, check_utf8=False
+        ),
     )
     return table, ragged

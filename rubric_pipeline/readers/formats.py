@@ -21,7 +21,7 @@ from rubric_pipeline.readers.names import Names
 from rubric_pipeline.readers.promptfoo import PROMPTFOO
 from rubric_pipeline.readers.request import Request
 from rubric_pipeline.readers.sheets import plan_tables
-from rubric_pipeline.readers.text import first_bytes, seekable, text_blocks
+from rubric_pipeline.readers.text import opened, seekable, text_blocks
 
 _TOOLS = {tool.name: tool for tool in (LABEL_STUDIO, INSPECT, PROMPTFOO, OPENAI_BATCH, ANTHROPIC_BATCH)}
 _ZIP, _PARQUET, _OLD_OFFICE = b"PK\x03\x04", b"PAR1", b"\xd0\xcf\x11\xe0"
@@ -35,16 +35,20 @@ class Contents:
 
 
 def read_contents(names: Names) -> Contents:
+    with opened(names.request) as stream:
+        start = stream.peek(4)[:4]
+        if start in (_ZIP, _PARQUET):
+            return _binary(names, start, seekable(names.request, stream))
+        return _text(names, start, stream)
+
+
+def _text(names: Names, start: bytes, stream: BinaryIO) -> Contents:
     request = names.request
-    start = first_bytes(request)
-    if start in (_ZIP, _PARQUET):
-        with seekable(request) as file:
-            return _binary(names, start, file)
     if start == _OLD_OFFICE:
         raise request.refusal("this is an .xls workbook, or one with a password.", "Save it as plain .xlsx or CSV.")
     if request.source.format in ("xlsx", "parquet"):
         raise request.refusal(f"the file is not {request.source.format}.", "Correct the source's `format`.")
-    with closing(text_blocks(request)) as blocks:
+    with closing(text_blocks(request, stream)) as blocks:
         head = next(blocks, b"")
         if not head or head.isspace():
             raise request.refusal("the file is empty.", "Export it again, or leave it out of the source.")
@@ -91,6 +95,8 @@ def _tables(names: Names, kind: str, grids: list[Grid]) -> Contents:
     is_label_studio = any({"annotator", "annotation_id"} <= set(grid.headers.values()) for grid in grids)
     if given in _TOOLS and not (given == LABEL_STUDIO.name and is_label_studio):
         raise names.request.refusal(f"no record has the shape of {given}'s.", "Check the source's `format`.")
+    if names.request.source.pattern or names.request.source.custom_id:
+        names.request.note("`pattern` and `custom_id` were not used: they are for a batch's results.")
     tables = plan_tables(names, grids, are_sheets=kind == "xlsx")
     writer = "label-studio " if is_label_studio else "mturk " if is_mturk(tables[0][0]) else ""
     return Contents(writer + kind, names, tables)

@@ -72,6 +72,10 @@ def table_of_grades(names: Names, tool: Tool, records: Iterator[Record]) -> tupl
     request = names.request
     if not request.has_scores:
         raise request.refusal(f"an export of {tool.name} holds scores, not {request.role}.", "Give a table instead.")
+    for name, theirs in names.chosen_fields.items():
+        is_allowed = (name == "item_id" and "custom_id" not in tool.item_paths) if theirs else name in ("time", "model")
+        if not is_allowed:
+            raise request.refusal(f"{tool.name} has its own place for `{name}`.", "Take it out of `columns`.")
     grades: list[tuple[int, Grade | None]] = []
     for line, record in records:
         if record is None or not tool.recognises(record):

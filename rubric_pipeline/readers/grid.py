@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 from rubric_pipeline.readers.coded import compacted, constant, is_empty
 
 WHOLE = np.iinfo(np.int32).max
-BATCH_ROWS = 1 << 16
 _THREADS = min(4, pa.cpu_count())
 
 Given = TypeVar("Given")

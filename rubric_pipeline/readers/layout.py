@@ -139,7 +139,7 @@ class Planner:
         return rivals[0]
 
     def _drop_vague_names(self) -> None:
-        """An option outranks a header such as `user` or `metric`."""
+        """An option outranks a header such as `user_id` or `metric`."""
         given = {"grader_id": self.source.grader_id or self.source.grader_from, "dimension": self.source.dimension}
         for name, value in given.items():
             if value and min(self.candidates.get(name, {0: OWN}).values()) >= VAGUE:

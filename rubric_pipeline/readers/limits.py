@@ -10,6 +10,7 @@ DOCUMENT_BYTES = 1024 * MIB
 FREE_EXPANSION_BYTES = 256 * MIB
 EXPANSION_RATIO = 200
 COLUMNS = 20_000
+JSON_KEYS = 2_000
 SHEET_CELLS = 50_000_000
 
 
@@ -38,9 +39,11 @@ def check_line(request: Request, size: int, line: int) -> None:
         )
 
 
-def check_columns(request: Request, count: int) -> None:
-    if count > COLUMNS:
-        raise request.refusal(f"the table has over {COLUMNS:,} columns, which is the limit.", "Give a row to a label.")
+def check_columns(request: Request, count: int, limit: int = COLUMNS) -> None:
+    if count > limit:
+        raise request.refusal(
+            f"the table has over {limit:,} columns, which is the limit.", "Write one label in each row."
+        )
 
 
 def too_deep(request: Request, line: int | None) -> InputError:

@@ -47,8 +47,8 @@ def _rows_with(column: pa.DictionaryArray, values: list[str]) -> NDArray[np.bool
     return np.append(is_among, False)[codes_of(column)]
 
 
-def _first_line(batch: Batch, column: pa.DictionaryArray, value: str) -> int:
-    return int(batch.lines[_rows_with(column, [value]).argmax()])
+def _first_line(lines: NDArray[np.int32], column: pa.DictionaryArray, value: str) -> int:
+    return int(lines[_rows_with(column, [value]).argmax()])
 
 
 class _Reader:
@@ -84,7 +84,7 @@ class _Reader:
         lines, is_damaged = batch.lines[rows], is_damaged[rows]
         columns["reason"] = constant(None, len(lines))
         if "score" in columns:
-            columns |= self._scored(columns, Batch({}, lines))
+            columns |= self._scored(columns, lines)
             if layout.status_position is not None:
                 is_rejected = _rows_with(batch.column(layout.status_position), ["Rejected"])[rows]
                 _set_aside(columns, is_rejected, "no_grade")
@@ -110,7 +110,7 @@ class _Reader:
         headers = from_codes(np.where(is_bare[rows], -1, places), pa.array(list(self.layout.spread.values())))
         return rows, {"score": from_codes(codes[rows, places], values), str(self.layout.spread_field): headers}
 
-    def _scored(self, columns: Columns, batch: Batch) -> Columns:
+    def _scored(self, columns: Columns, lines: NDArray[np.int32]) -> Columns:
         value, dimension = columns["score"], columns["dimension"]
         numbers, reasons = self.scores.of_cells(value.dictionary)
         if self.decimal is None and reasons.null_count < len(reasons):
@@ -119,7 +119,7 @@ class _Reader:
                 raise self.request.refusal(
                     f"the comma in `{doubtful[0]}` may mark decimals or thousands.",
                     'Add `decimal: ","` to the source if it marks decimals. If not, take it out of the file.',
-                    _first_line(batch, value, doubtful[0].as_py()),
+                    _first_line(lines, value, doubtful[0].as_py()),
                 )
         reason = recoded(value, reasons)
         if value.null_count:
@@ -151,7 +151,7 @@ class _Reader:
                 orders, date = date_orders(column.dictionary)
                 proved |= orders
                 if date and not doubt:
-                    doubt = date, _first_line(batch, column, date)
+                    doubt = date, _first_line(batch.lines, column, date)
         if doubt is None:
             return None
         if len(proved) != 1:

@@ -30,7 +30,7 @@ _USUAL = {
 }
 _VAGUE = {
     "item_id": "id task_id doc_id document_id sample example uid",
-    "grader_id": "evaluator user user_id username participant participant_id",
+    "grader_id": "evaluator user_id username participant participant_id",
     "dimension": "metric attribute",
     "score": "label value mark points",
     "time": "date created_at",
@@ -82,6 +82,7 @@ class Names:
                 remedy = suggestion(ours, [*request.fields, *self._keys.values()])
                 raise request.refusal(f"`columns` has `{ours}`, which is not a field of {request.role}.", remedy)
         self._renamed = {_letters(theirs): key for key, theirs in self.chosen_dimensions.items() if theirs}
+        self.meanings = lru_cache(maxsize=1024)(self._meanings)
 
     def field(self, header: str) -> tuple[str, int] | None:
         """The field that a header names, leaving `columns` aside, and how surely."""
@@ -119,18 +120,19 @@ class Names:
         return [field for field, theirs in self.chosen_fields.items() if theirs and _same(theirs, header)]
 
     def _meanings(self, header: str) -> set[str]:
+        """The fields that a column under this header may give."""
         found = {*self.chosen(header), *(self.field(header) or ())[:1]}
         return found | {"score", "dimension"} if self.dimension(header) else found
 
     def likeness(self, row: Sequence[str]) -> Likeness:
-        meanings = [self._meanings(cell.strip()) for cell in row if 0 < len(cell) < 200]
+        meanings = [self.meanings(cell.strip()) for cell in row if 0 < len(cell) < 200]
         names_item = any("item_id" in found for found in meanings)
         # Without a known name to go by, the first wide row is the best guess for a message.
         return Likeness(names_item, sum(map(bool, meanings)) * names_item, len(meanings))
 
     def needed(self, headers: Mapping[int, str]) -> list[int]:
         """The columns to read. Where no header names the score or the grader, the others' cells must be looked at."""
-        meanings = {position: self._meanings(header) for position, header in headers.items()}
+        meanings = {position: self.meanings(header) for position, header in headers.items()}
         named, source = set[str]().union(*meanings.values()), self.request.source
         has_grader = "grader_id" in named or source.grader_id or source.grader_from or self.request.role != "labels"
         if self.request.has_scores and not ("score" in named and has_grader):

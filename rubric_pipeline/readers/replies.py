@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
+from rubric_pipeline.config.base import suggestion
 from rubric_pipeline.readers.cells import Scores
 from rubric_pipeline.readers.grades import failure, judged
 from rubric_pipeline.readers.json_text import LENIENT
@@ -22,6 +23,7 @@ def scores_in(names: Names, texts: list[str], calls: list[Any], dimension: str |
     if source.pattern is None:
         found = [pair for value in (*calls, *_objects_in("\n".join(texts))) for pair in _leaves(value, "")]
     else:
+        _check_pattern(names, source.pattern, dimension)
         found = list(_matches(source.pattern, "\n".join(texts)))
     reader, cells = Scores(source.scores), dict[str, set[str]]()
     for name, value in found:
@@ -29,6 +31,20 @@ def scores_in(names: Names, texts: list[str], calls: list[Any], dimension: str |
         if key := named[0] if named else dimension if name.lower() in (UNNAMED, "rating", "grade") else None:
             cells.setdefault(key, set()).add(judged(reader, value))
     return {key: given.pop() if len(given) == 1 else failure("unparsed") for key, given in cells.items()}
+
+
+def _check_pattern(names: Names, pattern: str | dict[str, str], dimension: str | None) -> None:
+    request = names.request
+    keys = set(re.compile(pattern).groupindex if isinstance(pattern, str) else pattern)
+    if dimension is None and keys <= {UNNAMED}:
+        raise request.refusal(
+            "the source's `pattern` finds one score, but the rubric has several dimensions.",
+            "Add `dimension: <key>`, or give a pattern for each: `pattern: {<key>: <pattern>}`.",
+        )
+    for key in sorted(keys - {UNNAMED, "dimension"}):
+        if not names.dimension(key):
+            remedy = suggestion(key, request.dimensions)
+            raise request.refusal(f"the source's `pattern` has `{key}`, which is not a dimension.", remedy)
 
 
 def _matches(pattern: str | dict[str, str], text: str) -> Iterator[tuple[str, str]]:

@@ -3,8 +3,7 @@
 import gzip
 import io
 import zlib
-from collections.abc import Callable, Generator, Iterator
-from contextlib import contextmanager
+from collections.abc import Generator
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -21,47 +20,39 @@ def count_lines(block: bytes) -> int:
     return int(np.count_nonzero(np.frombuffer(block, np.uint8) == NEWLINE))
 
 
-@contextmanager
-def unpacked(request: Request) -> Iterator[tuple[Any, Callable[[int], None]]]:
-    """The file's bytes, gzipped or not, and a check to call with the number read so far."""
+def opened(request: Request) -> Any:
+    """The file's bytes, gzipped or not. A gzipped one is first measured: that is far quicker than parsing it."""
     with request.path.open("rb") as file:
-        stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
+        if not file.peek(2).startswith(b"\x1f\x8b"):
+            return request.path.open("rb")
         try:
-            yield stream, lambda size: limits.check_expansion(request, size, file.tell())
+            with gzip.open(file) as stream:
+                while stream.read(limits.MIB):
+                    limits.check_expansion(request, stream.tell(), file.tell())
         except (gzip.BadGzipFile, EOFError, zlib.error):
             raise request.refusal("the compressed file is damaged or cut short.", "Copy it again.") from None
+    return gzip.open(request.path)
 
 
-def first_bytes(request: Request) -> bytes:
-    with unpacked(request) as (stream, _):
-        return stream.read(4)
+def seekable(request: Request, stream: Any) -> BinaryIO:
+    """For a format that is read out of order: a gzipped file is unpacked into memory."""
+    if not isinstance(stream, gzip.GzipFile):
+        return stream
+    limits.check_document(request, stream.seek(0, io.SEEK_END))
+    stream.seek(0)
+    return io.BytesIO(stream.read())
 
 
-def seekable(request: Request) -> BinaryIO:
-    """The file, for a format that is read out of order. A gzipped one is unpacked into memory."""
-    with unpacked(request) as (stream, check):
-        if not isinstance(stream, gzip.GzipFile):
-            return request.path.open("rb")
-        whole = io.BytesIO()
-        while whole.write(stream.read(BLOCK_CHARACTERS)):
-            check(whole.tell())
-            limits.check_document(request, whole.tell())
-        return whole
-
-
-def text_blocks(request: Request) -> Generator[bytes, None, None]:
+def text_blocks(request: Request, stream: BinaryIO) -> Generator[bytes, None, None]:
     """The text as UTF-8, with every kind of line end as a line feed. A block may end anywhere in a line."""
-    with unpacked(request) as (stream, check), io.TextIOWrapper(stream, request.source.encoding) as text:
-        size = 0
+    with io.TextIOWrapper(stream, request.source.encoding) as text:
         try:
-            while block := text.read(BLOCK_CHARACTERS).encode():
-                if not size:
-                    block = block.removeprefix("\ufeff".encode())
-                    if block.count(0, 0, 40) > 8:
-                        raise _wrong_encoding(request)
-                size += len(block)
-                check(size)
+            block = text.read(BLOCK_CHARACTERS).removeprefix("\ufeff").encode()
+            if block.count(0, 0, 40) > 8:
+                raise _wrong_encoding(request)
+            while block:
                 yield block
+                block = text.read(BLOCK_CHARACTERS).encode()
         except UnicodeError:
             raise _wrong_encoding(request) from None
 

@@ -11,11 +11,12 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Cell
 
 from rubric_pipeline.readers import limits
 from rubric_pipeline.readers.archives import ZipFile, member_blocks
-from rubric_pipeline.readers.grid import BATCH_ROWS, Batch, Grid
+from rubric_pipeline.readers.grid import Batch, Grid
 from rubric_pipeline.readers.json_table import text_column
 from rubric_pipeline.readers.names import HEADER_ROWS, Names
 from rubric_pipeline.readers.request import Request, listing
 
+_BATCH_ROWS = 1 << 16
 _COLUMN = re.compile(rb"""r=["']([A-Z]{1,7})\d+["'](?![^<>]*/>)""")
 _ROW = re.compile(rb"""r=["'][A-Z]{1,7}(\d{4,10})["'](?![^<>]*/>)""")
 
@@ -74,7 +75,8 @@ def _rows(sheet: CalamineSheet) -> Iterator[list[Any]]:
     for (top, left), (bottom, _) in sheet.merged_cell_ranges:
         merges.setdefault(top, []).append((left - sheet.start[1], bottom))
     running: list[tuple[int, int, Any]] = []
-    for number, row in enumerate(sheet.iter_rows(preserve_errors=True)):
+    rows: Iterator[Any] = sheet.iter_rows(preserve_errors=True)
+    for number, row in enumerate(rows):
         if running or number in merges:
             running += [(at, bottom, row[at]) for at, bottom in merges.get(number, ()) if 0 <= at < len(row)]
             running = [merge for merge in running if merge[1] >= number]
@@ -91,7 +93,7 @@ def _grid(names: Names, sheet: CalamineSheet) -> Grid:
     line = 1 + max(range(len(top)), key=lambda number: names.likeness(top[number]))
     headers = dict(enumerate(cell.strip() for cell in top[line - 1]))
     needed, body, batches, start = names.needed(headers), chain(top[line:], rows), [], line + 1
-    while some := list(islice(body, BATCH_ROWS)):
+    while some := list(islice(body, _BATCH_ROWS)):
         cells = {position: text_column([_as_text(row[position]) for row in some]) for position in needed}
         batches.append(Batch(cells, np.arange(start, start + len(some), dtype=np.int32)).without_empty_rows())
         start += len(some)
