@@ -2,7 +2,7 @@
 
     python benchmarks/anchors.py [--seed N] [--rubrics N] [rates speed]
 
-Every rubric goes through `diagnose_anchors`, as in a run. The tables are printed for docs/methods/anchors.md.
+Every dimension goes through `judge_anchors`, as in a run. The tables are printed for docs/methods/anchors.md.
 """
 
 import argparse
@@ -16,10 +16,12 @@ import numpy as np
 import pandas as pd
 
 from rubric_pipeline.config.rubric import Rubric
+from rubric_pipeline.diagnoses.anchor_verdict import judge_anchors
 from rubric_pipeline.diagnoses.anchors import diagnose_anchors
 from rubric_pipeline.labels.labels import Labels
 from rubric_pipeline.ratings import Ratings
 from rubric_pipeline.simulation.grid import RUBRIC, draw_case, plant_in_anchors
+from rubric_pipeline.stats.swaps import swap_rates
 
 SIZES = (100, 300, 1000)
 HEALTHY = {
@@ -36,23 +38,27 @@ PLANTED = {
 MISNAMED = "names another pair, cause or grader than the one planted"
 
 
+def named_in(labels):
+    return {
+        (key, named.step + 1, named.cause, tuple(labels.graders[named.graders]))
+        for key, ratings in labels.ratings.items()
+        for named in judge_anchors(ratings, labels.gold[key], len(labels.ratings)).named
+    }
+
+
 def trial(kind, n_items, rng):
-    """For one fresh rubric: whether the tests accuse or find, whether the top swap rate does, and any misnaming."""
+    """For one fresh rubric: whether the tests accuse or find, whether the top swap rate finds, and any misnaming."""
     case = draw_case(rng, n_items, noise_times=2 if kind == "noisy" else 1)
     if kind in HEALTHY:
         defect = {"central": {"is_central": True}, "careless": {"guess_rate": 0.3}}.get(kind, {})
-        pairs = diagnose_anchors(case.plant(rng.choice(case.careful), **defect).labels(rng))["anchor_pairs"]
-        return pairs["is_confused"].any(), pairs["swap_rate"].max() > 0, False
+        return bool(named_in(case.plant(rng.choice(case.careful), **defect).labels(rng))), False, False
 
     dimension, low = RUBRIC.keys[rng.integers(4)], rng.integers(1, 5)
     case, graders = plant_in_anchors(case, kind, dimension, low, rng)
-    pairs = diagnose_anchors(case.labels(rng))["anchor_pairs"]
-    named = {
-        (row.dimension, row.low, row.cause, tuple(row.graders)) for row in pairs[pairs["is_confused"]].itertuples()
-    }
-    top = pairs.loc[pairs.loc[pairs["dimension"] == dimension, "swap_rate"].idxmax()]
-    planted = (dimension, low, kind, graders)
-    return planted in named, (top["low"], top["high"]) == (low, low + 1), bool(named - {planted})
+    labels = case.labels(rng)
+    named, planted = named_in(labels), (dimension, low, kind, graders)
+    swaps = np.triu(swap_rates(labels.ratings[dimension]).rate, 1)
+    return planted in named, swaps[low - 1, low] == np.nanmax(swaps), bool(named - {planted})
 
 
 def cell(kind, n_items, rubrics, rng):
@@ -74,7 +80,7 @@ def rates(rng, options):
     print("\n| % of rubrics, at 100 / 300 / 1,000 items | these tests | top swap rate |\n| --- | --- | --- |")
     for name, row in rows.items():
         ours, top = (" / ".join(f"{each[column]:.1f}" for each in row) for column in (0, 1))
-        print(f"| {name} | {ours} | {top} |")
+        print(f"| {name} | {ours} | {'always' if name in HEALTHY.values() else top} |")
     print(f"| {MISNAMED} | {' / '.join(f'{np.mean(each):.1f}' for each in misnamed.values())} | |")
     print(f"\n{options.rubrics:,} rubrics a cell; no standard error is over {50 / options.rubrics**0.5:.1f} points.")
 

@@ -14,21 +14,26 @@ from rubric_pipeline.stats.intervals import Z_95, ratio
 from rubric_pipeline.stats.steps import Steps
 
 _LEVEL = 0.0125
-_LONGEST_STEP_ASKED = 0.7
-_ALLOWANCE_AT_ENDS = 0.8
-_CLEARING_SHARE = 0.9
-_CENTRAL_STEP = 1.4
-_CONFUSED_SHARE = 0.35
-_CONFUSED_SHARE_FOR_GRADER = 0.3
-_NEAR_ZERO = 0.1
-_NEAR_ZERO_ERRORS = 2.2
 _PRIOR_INFORMATION = 10
 _LEAST_LABELS_A_SIDE = 5
+_MOST_GRADERS = 0.6
+
+# Shares of a healthy step.
+_CONFUSED_SHARE = 0.35
+_CONFUSED_SHARE_FOR_GRADER = 0.3
+_CLEARING_SHARE = 0.9
+_ALLOWANCE_AT_ENDS = 0.8
+
+# Steps, in scale points.
+_LONGEST_STEP_ASKED = 0.7
+_LEAST_OTHER_STEPS = 0.3
 _LEAST_EXPECTED_FOR_GRADER = 0.25
+_CENTRAL_STEP = 1.4
+
+# Stray clicks also flatten the step between two rare points, but they land on items from all over the scale.
 _MOST_SCATTER = 1.5
 _MOST_SCATTER_FOR_GRADER = 1.25
 _MOST_SCATTER_IN_VARIANCES = 3
-_LEAST_OTHER_STEPS = 0.3
 
 
 @dataclass(frozen=True)
@@ -94,37 +99,47 @@ def find_confusions(steps: Steps, n_families: int) -> Confusions:
     """
     level = _LEVEL / (n_families * len(steps.clustering))
     each, panel = _each_grader(steps), pool(steps)
-    scatter = ratio((steps.scatter * each.information).sum(0), each.information.sum(0))
-    usual_scatter = _MOST_SCATTER_IN_VARIANCES * steps.variance
-
     # Where the other steps are short too the model fits less well, so less is asked.
     healthy = _healthy_share(panel) * np.sqrt(np.clip(np.nan_to_num(panel.others(-1).step, nan=1), 0, 1))
-    by_panel = _is_flat(panel, healthy, level) & (scatter < max(_MOST_SCATTER, usual_scatter))
+    scatter = ratio((steps.scatter * each.information).sum(0), each.information.sum(0))
+    is_flat = _is_flat(panel, healthy, level, _CONFUSED_SHARE)
+    is_flat &= scatter < max(_MOST_SCATTER, _MOST_SCATTER_IN_VARIANCES * steps.variance)
 
-    # Stray clicks also flatten the step between two rare points, but they land on items from all over the scale.
+    rest, is_tried = each.others(0), _is_tried(steps, each)
+    gap, gap_error = rest.share - each.share, np.hypot(rest.share_error, each.share_error)
+    differs = is_tried & (rest.share > _CONFUSED_SHARE * healthy) & (gap > Z_95 * gap_error)
+    # One busy grader can flatten the pooled step alone.
+    is_culprit = is_flat & differs & (rest.share > _CLEARING_SHARE * healthy)
+    alone = differs & _is_flat_alone(each, rest, level / max(is_tried.any(1).sum(), 1))
+    # Where most graders look alike, those who pass the test are only the ones with the most labels.
+    is_common = (is_tried & (each.share < _CONFUSED_SHARE * healthy)).sum(0) > _MOST_GRADERS * (
+        steps.precision > 0
+    ).sum(0)
+    by_panel = (is_flat | (alone.any(0) & is_common)) & ~is_culprit.any(0)
+
+    # A confused panel is a flat reference, also for the next step of a grader whose scores are shifted.
+    is_near_panel = np.convolve(by_panel, np.ones(3))[1:-1] > 0
+    return Confusions(by_panel, is_culprit | (alone & ~is_near_panel), healthy + ndtri(level) * panel.share_error > 0)
+
+
+def _is_tried(steps: Steps, each: Pooled) -> Flags:
+    """For each grader and step, whether a flat one could be put down to their confusing the two points."""
     is_tried = (
-        (np.minimum(steps.labels[:, :-1], steps.labels[:, 1:]) >= _LEAST_LABELS_A_SIDE)
+        (steps.precision > 0)
+        & (np.minimum(steps.labels[:, :-1], steps.labels[:, 1:]) >= _LEAST_LABELS_A_SIDE)
         & (steps.expected > _LEAST_EXPECTED_FOR_GRADER)
-        & (steps.scatter < max(_MOST_SCATTER_FOR_GRADER, usual_scatter))
+        & (steps.scatter < max(_MOST_SCATTER_FOR_GRADER, _MOST_SCATTER_IN_VARIANCES * steps.variance))
     )
     # One who keeps to the middle of the scale has long steps there, and none left at its ends.
     is_tried[:, [0, -1]] &= ~(each.others(-1).step[:, [0, -1]] > _CENTRAL_STEP)
-    rest = each.others(0)
-    own_healthy = _healthy_share(each) * rest.shrunk_share
-    own_level = level / max(is_tried.any(1).sum(), 1)
-    alone = is_tried & _is_flat(each, own_healthy, own_level) & (each.share < _CONFUSED_SHARE_FOR_GRADER * own_healthy)
-    # A step far below zero on a handful of labels is luck, and no better evidence of a coin flip.
-    alone &= own_healthy + ndtri(own_level) * each.share_error > -each.share_error
+    return is_tried
 
-    # One busy grader can flatten the pooled step alone; and a flat step may be everyone's though only one's shows.
-    gap, gap_error = rest.share - each.share, np.hypot(rest.share_error, each.share_error)
-    rest_differs = (rest.share > _CONFUSED_SHARE) & (gap > Z_95 * gap_error)
-    is_culprit = by_panel & is_tried & rest_differs & (rest.share > _CLEARING_SHARE * healthy)
-    by_panel &= ~is_culprit.any(0)
-    # A confused panel is a flat reference, also for the next step of a grader whose scores are shifted.
-    is_near_panel = np.convolve(by_panel, np.ones(3))[1:-1] > 0
-    by_grader = is_culprit | (alone & rest_differs & ~is_near_panel)
-    return Confusions(by_panel, by_grader, healthy + ndtri(level) * panel.share_error > 0)
+
+def _is_flat_alone(each: Pooled, rest: Pooled, level: float) -> Flags:
+    healthy = _healthy_share(each) * rest.shrunk_share
+    # A step far below zero on a handful of labels is luck, and no better evidence of a coin flip.
+    is_testable = healthy + ndtri(level) * each.share_error > -each.share_error
+    return is_testable & _is_flat(each, healthy, level, _CONFUSED_SHARE_FOR_GRADER)
 
 
 def _each_grader(steps: Steps, scale: Floats | float = 1.0) -> Pooled:
@@ -142,11 +157,10 @@ def _healthy_share(pooled: Pooled) -> Floats:
     return pooled.others(-1).shrunk_share * allowance
 
 
-def _is_flat(pooled: Pooled, healthy: Floats, level: float) -> Flags:
-    """Significantly below healthy, small, credibly next to nothing, and beside other steps that are real."""
+def _is_flat(pooled: Pooled, healthy: Floats, level: float, most: float) -> Flags:
+    """Significantly below healthy, under the share `most` of it, and beside other steps that are real."""
     return (
         (pooled.share < healthy + ndtri(level) * pooled.share_error)
-        & (pooled.share < _CONFUSED_SHARE * healthy)
-        & (pooled.share < _NEAR_ZERO + _NEAR_ZERO_ERRORS * pooled.share_error)
+        & (pooled.share < most * healthy)
         & (pooled.others(-1).step > _LEAST_OTHER_STEPS)
     )

@@ -13,7 +13,7 @@ from rubric_pipeline.stats.intervals import ratio
 from rubric_pipeline.stats.pairs import renumber
 from rubric_pipeline.stats.panel import item_runs
 
-LEAST_POINTS = 4
+_LEAST_POINTS = 4
 """With fewer, moving one cut cannot be told from an offset and moving another."""
 _LEVEL = 0.01
 _TOLERATED_SPREAD = 0.15
@@ -41,7 +41,7 @@ def find_open_cut(ratings: Ratings, n_families: int) -> OpenCut | None:
     `n_families` such calls. It needs four points, and two graders who share items and agree on the other cuts.
     """
     n_cuts = len(ratings.values) - 1
-    if n_cuts + 1 < LEAST_POINTS or not len(ratings):
+    if n_cuts + 1 < _LEAST_POINTS or not len(ratings):
         return None
     threshold, precision, typical = _thresholds(ratings)
     found = []
