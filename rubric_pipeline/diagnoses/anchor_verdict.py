@@ -59,10 +59,15 @@ def judge_anchors(ratings: Ratings, gold: Floats, n_dimensions: int) -> Verdict:
         return Verdict("too_few_labels", "No item has two graders whose scores can be compared, or gold.")
 
     verdicts = [_judge(each, n_dimensions * len(comparisons)) for each in comparisons]
+    return _with_open_cut(_choose(verdicts[0], verdicts[-1]), comparisons[-1].ratings, n_dimensions)
+
+
+def _choose(by_gold: Verdict, by_panel: Verdict) -> Verdict:
+    if by_gold.named:
+        is_fuller = {each.step for each in by_gold.named} < {each.step for each in by_panel.named}
+        return by_panel if is_fuller else by_gold
     # A panel that agrees with itself and not with gold has a worse trouble than two anchors.
-    is_first_decisive = verdicts[0].verdict in ("confused", "weak_throughout")
-    verdict = verdicts[0] if is_first_decisive or verdicts[-1].verdict == "too_few_labels" else verdicts[-1]
-    return _with_open_cut(verdict, comparisons[-1].ratings, n_dimensions)
+    return by_gold if by_gold.verdict == "weak_throughout" or by_panel.verdict == "too_few_labels" else by_panel
 
 
 def _untested(ratings: Ratings) -> Verdict | None:
@@ -71,7 +76,7 @@ def _untested(ratings: Ratings) -> Verdict | None:
     if ratings.metric == "nominal":
         return Verdict("not_applicable", "A nominal scale has no order to test. Its swap rates are given.")
     if len(ratings.values) > MAX_POINTS_ALL_ANCHORED:
-        reason = f"On a scale of {len(ratings.values)} points, neighbours are too close for anyone to tell apart."
+        reason = f"Neighbours are not tested on a scale of {len(ratings.values)} points. Its swap rates are given."
         return Verdict("not_applicable", reason)
     if not len(ratings):
         return Verdict("too_few_labels", "There are no labels.")
@@ -116,10 +121,10 @@ def _judge(comparison: _Comparison, n_families: int) -> Verdict:
         return Verdict(word, reason, comparison.reference, steps, tuple(named))
 
     if named:
-        who = "the panel gives" if any(each.cause == "panel" for each in named) else "a grader gives"
-        reason = f"Against {against}, the items that {who} one point are hardly better than those given the next down."
+        who = "the panel" if any(each.cause == "panel" for each in named) else "the graders named"
+        reason = f"Against {against}, one step up the scale brings hardly any better items, as scored by {who}."
         if comparison.reference == "panel" and steps.labels.any(1).sum() == 2:
-            reason += " With two graders and no gold, one grader's confusion looks the same as both's."
+            reason += " With two graders and no gold, it is hard to say whether one is confused or both."
         return verdict("confused", reason)
     if steps.slope < _WEAK_STEP and steps.slope + Z_95 * steps.slope_error < _SOUND_STEP:
         reason = f"Against {against}, a score one point higher means an item only {max(steps.slope, 0):.2f}"
@@ -164,4 +169,5 @@ def _silence(is_testable: Flags, against: str) -> tuple[str, str]:
     untested = f"{pairs - tested} of the {pairs} pairs of neighbouring points" if tested else "every pair of points"
     if 2 * tested < pairs:
         return "too_few_labels", f"For {untested}, too few labels can be compared with {against} to show a confusion."
-    return "no_pair_stands_out", f"Against {against}, no pair is shown to be confused; too few labels test {untested}."
+    reason = f"Against {against}, no pair is shown to be confused, but {untested} had too few labels."
+    return "no_pair_stands_out", reason

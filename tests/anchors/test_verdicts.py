@@ -179,3 +179,11 @@ def test_small_ragged_panels_give_whole_tables_and_a_reason_for_each_null(panel)
         pairs = diagnose_anchors(labels)["anchor_pairs"]
         assert len(pairs) == top * (top - 1) // 2
         assert (pairs["null_reason"].notna() == pairs[["step", "swap_rate"]].isna().any(axis=1)).all()
+
+
+def test_a_little_gold_does_not_hide_what_the_whole_panel_s_labels_show(panel):
+    rng = np.random.default_rng(23)
+    truth = rng.integers(1, 6, 3000)
+    scores = {name: coin_flipped(noisy(truth, rng), 1, rng) for name in "abcd"}
+    scores["a"] = coin_flipped(scores["a"], 4, rng)
+    assert named(panel(scores, truth[:40])) == {("d", 1, "panel", ()), ("d", 4, "grader", ("a",))}
