@@ -1,5 +1,7 @@
 """What workspace.yaml loads. The project is the folder that RUBRIC_PIPELINE_PROJECT names, else the current one."""
 
+import warnings
+
 import dagster as dg
 
 from rubric_pipeline.config.project import Project
@@ -11,6 +13,9 @@ from .graph import ASSETS, CALIBRATE
 from .killed_runs import killed_runs
 from .nightly import nightly_schedule
 from .resources import project_request, within_one_run
+
+# Dagster warns of its own call, when it joins a sensor to an asset job.
+warnings.filterwarnings("ignore", "Parameter `owners`", dg.BetaWarning)
 
 
 def definitions(project: Project) -> dg.Definitions:

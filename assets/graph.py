@@ -4,7 +4,7 @@ import dagster as dg
 
 from . import findings, inputs, publishing, scoring
 
-ASSETS = [
+ASSETS: list[dg.AssetsDefinition | dg.AssetSpec] = [
     *inputs.FILES,
     *(inputs.rubric, inputs.labels),
     *(findings.agreement, findings.anchor_pairs, findings.calibration),
@@ -16,4 +16,6 @@ CALIBRATE = dg.define_asset_job(
     "calibrate",
     description="Measures one evaluator configuration, and publishes the run.",
     executor_def=dg.in_process_executor,
+    # The UI has every event. The daemon's terminal gets only what went wrong.
+    config={"loggers": {"console": {"config": {"log_level": "WARNING"}}}},
 )

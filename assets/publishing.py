@@ -1,6 +1,7 @@
 """The release decision, the report, and the published run."""
 
 import json
+import warnings
 from collections.abc import Iterator
 from typing import Any
 
@@ -13,9 +14,15 @@ from rubric_pipeline.tables.release import RULES
 from rubric_pipeline.warehouse.run_tables import assemble_run
 
 from .declare import step
+from .partitions import CONFIGURATIONS
 from .resources import Request
 
-_CHECKS = [dg.AssetCheckSpec(rule, asset="release_checks", description=meaning) for rule, meaning in RULES.items()]
+# Checks by partition are a preview in Dagster. Without them, one evaluator's pass would hide another's failure.
+with warnings.catch_warnings(action="ignore", category=dg.PreviewWarning):
+    _CHECKS = [
+        dg.AssetCheckSpec(rule, asset="release_checks", description=meaning, partitions_def=CONFIGURATIONS)
+        for rule, meaning in RULES.items()
+    ]
 
 
 @step("release", check_specs=_CHECKS)
