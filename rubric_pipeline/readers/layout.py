@@ -12,12 +12,15 @@ from rubric_pipeline.readers.names import CHOSEN, OWN, USUAL, VAGUE, Names
 from rubric_pipeline.readers.request import listing
 
 _ESSENTIAL = ("item_id", "grader_id", "dimension", "score")
-_SUMMARY = r"(grand_)?totals?|sum|mean|average|avg|median|std|sd|stdev|min|max|count"
-SUMMARY = re.compile(_SUMMARY)
-_NOT_A_GRADER = re.compile(
-    rf"(.*_)?({_SUMMARY}|gold|truth|consensus|majority|final|agreement|index|row|rank|length|tokens|seconds|duration"
-    r"|confidence|text|prompt|response|question|answer|output|input|context|slice|category|topic|language|split"
-    r"|reason|reasoning|rationale|explanation)|unnamed_\d+|index_level_\d+|"
+_SUMMARY = r"(grand_)?totals?|sum|mean|average|avg|median|std|sd|stdev|count"
+SUMMARY = re.compile(rf"{_SUMMARY}|min|max")
+_NO_GRADERS_SCORES = re.compile(
+    rf"(.*_)?({_SUMMARY}|gold|truth|consensus|majority|agreement|index|row|rank|length|tokens|seconds|duration"
+    r"|confidence)|final|batch|round|slice|unnamed_\d+|index_level_\d+|"
+)
+_NO_GRADERS_NAME = re.compile(
+    r"(.*_)?(text|prompt|response|question|answer|output|input|context|category|topic|language|split|reason|reasoning"
+    r"|rationale|explanation)"
 )
 
 
@@ -202,8 +205,10 @@ class Planner:
 
     def _unclaimed(self) -> list[int]:
         claimed = {at for ranks in (*self.candidates.values(), *self.dimensions.values()) for at in ranks}
-        headers = self.grid.headers.items()
-        return [at for at, header in headers if at not in claimed and not _NOT_A_GRADER.fullmatch(slug(header))]
+        slugs = {at: slug(header) for at, header in self.grid.headers.items() if at not in claimed}
+        # Max is a name, unless Min stands beside it.
+        bounds = {"min", "max"} if {"min", "max"} <= set(slugs.values()) else ()
+        return [at for at, name in slugs.items() if name not in bounds and not _NO_GRADERS_SCORES.fullmatch(name)]
 
     def _holds_scores(self, position: int) -> bool:
         cells = pa.array(self.grid.sample(position, 200), pa.string())
@@ -211,6 +216,8 @@ class Planner:
         return len(cells) > 0 and 2 * reasons.to_pylist().count("unreadable") <= len(cells)
 
     def _may_name_graders(self, position: int) -> bool:
+        if _NO_GRADERS_NAME.fullmatch(slug(self.grid.headers[position])):
+            return False
         cells = self.grid.sample(position)
         are_short = all(len(cell) <= 80 and cell.count(" ") <= 3 for cell in cells)
         return bool(cells) and are_short and (len(cells) < 50 or len(set(cells)) < len(cells))

@@ -32,7 +32,7 @@ _VAGUE = {
     "item_id": "id task_id doc_id document_id sample example uid",
     "grader_id": "evaluator user_id username participant participant_id",
     "dimension": "metric attribute",
-    "score": "label value mark points",
+    "score": "label value points",
     "time": "date created_at",
 }
 _AFFIX = re.compile(r"^(?:score|rating|grade)_|_(?:score|rating|grade)$")

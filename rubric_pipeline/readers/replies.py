@@ -30,6 +30,9 @@ def scores_in(names: Names, texts: list[str], calls: list[Any], dimension: str |
         named = names.dimension(name)
         if key := named[0] if named else dimension if name.lower() in (UNNAMED, "rating", "grade") else None:
             cells.setdefault(key, set()).add(judged(reader, value))
+    if source.pattern is None:
+        # Beside `scores.tone` there is often a `reasons.tone`, which is prose.
+        cells = {key: given - {failure("unparsed")} for key, given in cells.items()}
     return {key: given.pop() if len(given) == 1 else failure("unparsed") for key, given in cells.items()}
 
 

@@ -86,6 +86,11 @@ def test_summaries_in_a_table_of_graders_are_not_labels(read):
     assert reading.outcomes == [4, 2, "unreadable", "unreadable"]
 
 
+def test_graders_whose_names_are_also_words(read):
+    assert read("item,Max,Mark,qwen-max\na,1,2,3\n", dimension="tone")["grader_id"] == ["Max", "Mark", "qwen-max"]
+    assert read("item,ann,bob,min,max\na,1,2,1,2\n", dimension="tone")["grader_id"] == ["ann", "bob"]
+
+
 def test_one_unknown_column_of_numbers_is_not_taken_for_a_grader(refusal):
     assert "columns: {score:" in refusal("item,stars\na,4\n", dimension="tone")
 

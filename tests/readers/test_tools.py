@@ -45,6 +45,7 @@ def test_replies_in_json(read, result):
         f'{{"scores": {{"tone": "4 - {SECRET}", "accuracy": "{SECRET}"}}}}': [4, "no_grade"],
         '{"tone": true, "accuracy": null}': ["no_grade"] * 2,
         '{"tone": 4}': [4, "no_grade"],
+        f'{{"reasons": {{"tone": "{SECRET}"}}, "scores": {{"tone": 4, "accuracy": 2}}}}': [4, 2],
         '{"tone": 1, "accuracy": 2} or rather {"tone": 4, "accuracy": 2}': ["no_grade", 2],
         '{"tone": 4, "accuracy":': ["no_grade"] * 2,
     }
