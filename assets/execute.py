@@ -11,16 +11,15 @@ from rubric_pipeline.report.delivery import Delivery, deliver
 from rubric_pipeline.warehouse.run_tables import Run
 
 from .graph import ASSETS, CALIBRATE
-from .instance import open_instance
+from .instance import for_a_command, open_instance
 from .partitions import CONFIGURATIONS
 from .resources import Request, WithinOneRun, project_request, within_one_run
-
-_instance_of = cache(open_instance)
 
 
 def publish(plan: Plan) -> Delivery:
     """Materializes the plan's partition, on record in the project's instance. The caller holds the evaluator's turn."""
-    return _execute(plan, _instance_of(plan.configuration.project), deliver, None)["gated_scores"]
+    with open_instance(plan.configuration.project, for_a_command) as instance:
+        return _execute(plan, instance, deliver, None)["gated_scores"]
 
 
 def preview(

@@ -2,12 +2,18 @@
 
 import os
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 
 import dagster as dg
+from dagster._core.instance import InstanceRef, InstanceType
+from dagster._core.storage.noop_compute_log_manager import NoOpComputeLogManager
+from dagster._core.storage.runs import SqliteRunStorage
 
 from rubric_pipeline.config.project import Project
 from rubric_pipeline.durable import PARTIAL, locked, write_whole
+
+from .event_log import QuickEventLog
 
 _SETTINGS = """\
 telemetry:
@@ -26,22 +32,48 @@ def home_of(project: Project) -> Path:
     return Path(os.environ.get("DAGSTER_HOME") or project.root / ".dagster").expanduser().resolve()
 
 
-def open_instance(project: Project) -> dg.DagsterInstance:
+def open_instance(
+    project: Project, opened: Callable[[str], dg.DagsterInstance] = dg.DagsterInstance.from_config
+) -> dg.DagsterInstance:
     home = home_of(project)
     # Two processes that create an instance's tables at once can leave it unusable.
     with locked(home / ".lock"):
         if not (home / "dagster.yaml").exists():
-            _create(home)
-        return dg.DagsterInstance.from_config(str(home))
+            _create(home, opened)
+        return opened(str(home))
 
 
-def _create(home: Path) -> None:
+def for_a_command(home: str) -> dg.DagsterInstance:
+    """The instance, with only what a run in this process uses: no scheduler, launcher or capture of output."""
+    ref = InstanceRef.from_dir(home)
+    log, runs = ref.event_storage_data, ref.run_storage_data
+    if not (log and runs and (log.class_name, runs.class_name) == ("SqliteEventLogStorage", "SqliteRunStorage")):
+        return dg.DagsterInstance.from_ref(ref)
+    # `from_local` makes the tables, and loads every Alembic migration even when they are there.
+    file = Path(runs.config_dict["base_dir"]) / "runs.db"
+    run_storage = (
+        SqliteRunStorage(f"sqlite:///{file}") if file.exists() else SqliteRunStorage.from_local(str(file.parent))
+    )
+    return dg.DagsterInstance(
+        instance_type=InstanceType.PERSISTENT,
+        local_artifact_storage=ref.local_artifact_storage,
+        run_storage=run_storage,
+        event_storage=QuickEventLog(log.config_dict["base_dir"]),
+        run_coordinator=None,
+        compute_log_manager=NoOpComputeLogManager(),
+        run_launcher=None,
+        settings=ref.settings,
+        ref=ref,
+    )
+
+
+def _create(home: Path, opened: Callable[[str], dg.DagsterInstance]) -> None:
     """Built aside and moved in, its settings last: Dagster takes half-made tables for those of an old version."""
     staging = home / PARTIAL
     shutil.rmtree(staging, ignore_errors=True)
     staging.mkdir()
     write_whole(staging / "dagster.yaml", _SETTINGS)
-    dg.DagsterInstance.from_config(str(staging)).dispose()
+    opened(str(staging)).dispose()
     for made in sorted(staging.iterdir(), key=lambda path: path.name == "dagster.yaml"):
         if not (home / made.name).exists():
             made.rename(home / made.name)

@@ -12,7 +12,7 @@ Tables = dict[str, pd.DataFrame]
 """Frames by table name: what each step of a run returns."""
 
 TEXTS = pd.ArrowDtype(pa.list_(pa.string()))
-_FAILURES_SHOWN = 5
+_EMPTY: dict[str | None, pd.DataFrame] = {}
 
 
 def table(name: str, row: str, /, **columns: pandera.Column) -> pandera.DataFrameSchema:
@@ -21,7 +21,9 @@ def table(name: str, row: str, /, **columns: pandera.Column) -> pandera.DataFram
 
 
 def _column(dtype: Any, sql: str, about: str, null: bool, check: pandera.Check | None = None) -> pandera.Column:
-    return pandera.Column(dtype, check, nullable=null, description=about, metadata={"sql": sql, "dtype": dtype})
+    # Pandera's own test of a categorical's type hashes every category in Python, so its Check stands in for that.
+    declared = None if dtype == "category" else dtype
+    return pandera.Column(declared, check, nullable=null, description=about, metadata={"sql": sql, "dtype": dtype})
 
 
 def text(about: str, *, null: bool = False) -> pandera.Column:
@@ -30,13 +32,14 @@ def text(about: str, *, null: bool = False) -> pandera.Column:
 
 def coded(about: str, *, null: bool = False) -> pandera.Column:
     """Text that repeats, in a table that grows with the labels. It is held as a categorical."""
-    return _column("category", "VARCHAR", about, null)
+    check = pandera.Check(lambda column: isinstance(column.dtype, pd.CategoricalDtype), ignore_na=False, error="coded")
+    return _column("category", "VARCHAR", about, null, check)
 
 
 def word(about: str, words: Sequence[str], *, null: bool = False) -> pandera.Column:
     """One of a closed vocabulary."""
     listed = ", ".join(f"`{each}`" for each in words)
-    check = pandera.Check(lambda column: set(column.dropna().unique()) <= set(words), error=f"one of {listed}")
+    check = pandera.Check(lambda column: set(column.cat.categories) <= set(words), ignore_na=False, error=listed)
     return _column("category", "VARCHAR", f"{about} One of {listed}.", null, check)
 
 
@@ -45,13 +48,14 @@ def texts(about: str) -> pandera.Column:
 
 
 def count(about: str, *, null: bool = False) -> pandera.Column:
-    check = pandera.Check.ge(0, n_failure_cases=_FAILURES_SHOWN)
+    check = pandera.Check(lambda column: not (column.array < 0).any(), ignore_na=False, error="not negative")
     return _column("Int64" if null else "int64", "BIGINT", about, null, check)
 
 
 def figure(about: str, *, null: bool = True) -> pandera.Column:
     """A finite number. NaN in a frame is published as null."""
-    return _column("float64", "DOUBLE", about, null, pandera.Check(lambda c: not np.isinf(c).any(), error="finite"))
+    check = pandera.Check(lambda column: not np.isinf(column.to_numpy()).any(), ignore_na=False, error="finite")
+    return _column("float64", "DOUBLE", about, null, check)
 
 
 def flag(about: str, *, null: bool = False) -> pandera.Column:
@@ -75,22 +79,31 @@ def frame(schema: pandera.DataFrameSchema, data: Mapping[str, Any] | Iterable[Ma
     if unknown := set(data) - set(schema.columns):
         raise KeyError(f"{schema.name} has no column {sorted(unknown)}")
     length = len(next(iter(data.values())))
-    columns = {
-        name: _series(data.get(name), length, (column.metadata or {})["dtype"])
-        for name, column in schema.columns.items()
-    }
-    built = pd.DataFrame(columns, copy=False)
-    return schema.validate(built, inplace=True) if length else built
+    if length:
+        return schema.validate(_built(schema, data, length), inplace=True)
+    # Most of a run's tables are empty, and pandas is slow to make one.
+    if schema.name not in _EMPTY:
+        _EMPTY[schema.name] = _built(schema, {}, 0)
+    return _EMPTY[schema.name].copy(deep=False)
 
 
-def _series(values: Any, length: int, dtype: Any) -> pd.Series:
+def _built(schema: pandera.DataFrameSchema, data: Mapping[str, Any], length: int) -> pd.DataFrame:
+    dtypes = {name: (column.metadata or {})["dtype"] for name, column in schema.columns.items()}
+    return pd.DataFrame({name: _array(data.get(name), length, dtype) for name, dtype in dtypes.items()}, copy=False)
+
+
+def _array(values: Any, length: int, dtype: Any) -> Any:
     if values is None:
-        return pd.Series(index=pd.RangeIndex(length), dtype=dtype)
+        return pd.array([], dtype).take(np.full(length, -1), allow_fill=True)
     if isinstance(values, pd.Series | pd.Index):
         values = values.array
     elif isinstance(values, pa.Array | pa.ChunkedArray):
         values = pd.arrays.ArrowExtensionArray(values) if dtype is TEXTS else values.to_pandas().array
-    return pd.Series(values, dtype=dtype, copy=False)
+    if dtype == "category":
+        return values if isinstance(values, pd.Categorical) else pd.Categorical(values)
+    if dtype == "float64" and isinstance(values, np.ndarray | list):
+        return np.asarray(values, float)
+    return pd.Series(values, dtype=dtype, copy=False).array
 
 
 def merged(steps: Iterable[Tables]) -> Tables:

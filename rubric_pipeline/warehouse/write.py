@@ -31,26 +31,27 @@ def write_run(folder: Path, key: str, tables: Tables, files: dict[str, str]) -> 
 
 
 def _is_compact(table: pd.DataFrame, items: pd.Index) -> bool:
-    ids = table.dtypes.get("item_id")
-    return len(table) >= _COMPACT_FROM and isinstance(ids, pd.CategoricalDtype) and ids.categories.equals(items)
+    ids = table.dtypes.get("item_id") if len(table) >= _COMPACT_FROM else None
+    return isinstance(ids, pd.CategoricalDtype) and ids.categories.equals(items)
 
 
 def _write_table(connection: Connection, key: str, name: str, table: pd.DataFrame, is_compact: bool) -> None:
     types = {column: sql for column, sql, _ in columns_of(name)}
-    # A column that is the same in every row is no work for DuckDB if it is given as a constant.
-    constants = {"config_key": literal(key)} | {c: "NULL" for c in table.columns if table[c].isna().all()}
-    shown = {column: f'{constants.get(column, _quoted(column))}::{sql} AS "{column}"' for column, sql in types.items()}
-    stored = [column for column in table.columns if column not in constants]
     if not len(table):
         connection.execute(f'CREATE TABLE "{name}" ({", ".join(f"{_quoted(c)} {sql}" for c, sql in types.items())})')
-    elif not is_compact:
-        _create(connection, name, ", ".join(shown.values()), pa.table({c: pa.array(table[c]) for c in stored}))
+        return
+    arrays = {column: pa.array(values.array, from_pandas=True) for column, values in table.items()}
+    stored = {column: array for column, array in arrays.items() if array.null_count < len(table)}
+    # A column that is the same in every row is no work for DuckDB if it is given as a constant.
+    sources = {"config_key": literal(key)} | {column: _quoted(column) for column in stored}
+    shown = ", ".join(f"{sources.get(column, 'NULL')}::{sql} AS {_quoted(column)}" for column, sql in types.items())
+    if is_compact:
+        _create(connection, f"stored_{name}", "*", pa.table({"item": stored.pop("item_id").indices, **stored}))
+        connection.execute(
+            f'CREATE VIEW "{name}" AS SELECT {shown} FROM stored_{name} JOIN stored_item_ids USING (item)'
+        )
     else:
-        columns = {"item": pa.array(table["item_id"].array.codes)}
-        columns |= {column: pa.array(table[column]) for column in stored if column != "item_id"}
-        _create(connection, f"stored_{name}", "*", pa.table(columns))
-        source = f"stored_{name} JOIN stored_item_ids USING (item)"
-        connection.execute(f'CREATE VIEW "{name}" AS SELECT {", ".join(shown.values())} FROM {source}')
+        _create(connection, name, shown, pa.table(stored))
 
 
 def _create(connection: Connection, name: str, columns: str, rows: pa.Table) -> None:
