@@ -6,7 +6,7 @@ from rubric_pipeline.report import charts
 from rubric_pipeline.report.document import Action, Aside, Block, Chart, Columns, Fold, Paragraph, Section, Stack, Table
 from rubric_pipeline.report.markup import bad, code, soft, strong
 from rubric_pipeline.report.results import Results, Row
-from rubric_pipeline.report.words import counted, figure, names, number, percent, point, rate, short_of
+from rubric_pipeline.report.words import counted, figure, listed, names, number, percent, point, rate, short_of
 from rubric_pipeline.tables.calibration import DISQUALIFYING
 
 _CHARTED = 20
@@ -76,7 +76,7 @@ def _chart(measured: list[Row]) -> Chart:
     if len(measured) > _CHARTED:
         reading += f" The lowest {_CHARTED} are drawn."
     rows = [charts.Estimate(r.dimension, r.alpha, r.alpha_low, r.alpha_high) for r in measured if r in shown]
-    limits = {0.4: "weak", 0.8: "solid"}
+    limits = {0.4: "0.4 weak", 0.8: "0.8 solid"}
     return Chart("Alpha by dimension", reading, charts.intervals(rows, "alpha, with its 95% interval", limits, _write))
 
 
@@ -115,17 +115,20 @@ def _caveats(results: Results, rows: list[Row]) -> Iterator[Block]:
     for reason, why in _UNDEFINED.items():
         if keys := [row.dimension for row in rows if row.reason == reason]:
             yield Paragraph(f"Alpha, the measure of agreement, is undefined on {names(keys, 6)}: {why}.")
-    for row in results.where("agreement", reading="skewed"):
-        yield Paragraph(
-            f"On {code(row.dimension)}, {percent(row.commonest_share)} of scores are {point(row.commonest_score)}. "
-            "The low alpha comes from that skew, which leaves little to agree on beyond chance. More varied items "
-            "would show how well graders do."
+    if skewed := results.where("agreement", reading="skewed"):
+        shares = (
+            f"{rate(r.commonest_share)} of scores on {code(r.dimension)} are {point(r.commonest_score)}" for r in skewed
         )
-    copies = {copy.dimension: copy for copy in results["copies"] if copy.alpha_without is not None}
-    for copy in copies.values():
         yield Paragraph(
-            f"On {code(copy.dimension)}, the matching labels of {code(copy.grader_a)} and {code(copy.grader_b)} may "
-            f"inflate alpha: it is {figure(copy.alpha)} with both, and {figure(copy.alpha_without)} without one."
+            f"{strong('Skewed:')} {listed(shares)}. The low alpha comes from that skew, which leaves little to agree "
+            "on beyond chance. More varied items would show how well graders do."
+        )
+    if copies := [copy for copy in results["copies"] if copy.alpha_without is not None]:
+        copy = max(copies, key=lambda copy: copy.alpha - copy.alpha_without)
+        yield Paragraph(
+            f"{strong('Matching labels may inflate alpha.')} On {code(copy.dimension)} it is {_write(copy.alpha)} "
+            f"with both {names((copy.grader_a, copy.grader_b))}, and {_write(copy.alpha_without)} without one of "
+            "them. The section on graders lists the matches."
         )
 
 

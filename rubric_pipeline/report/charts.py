@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
-from rubric_pipeline.report.canvas import BLUE, INK, LETTER, RED, RULE, SOFT, WIDTH, as_svg, label, new_axes
+from rubric_pipeline.report.canvas import BLUE, GRID, INK, LETTER, RED, RULE, SOFT, WIDTH, as_svg, label, new_axes
 from rubric_pipeline.report.words import decimal, percent
 
 _ROW = 19
@@ -76,7 +77,8 @@ def intervals(
 def swaps(points: Sequence[str], rates: Mapping[tuple[int, int], float], confused: Sequence[tuple[int, int]]) -> Axes:
     """A cell for each two points of a scale. `rates` and `confused` give points by their places, the lower first."""
     size = len(points) - 1
-    axes = new_axes(min(27 * size, 220), left=50, right=max(12, WIDTH - 50 - 75 * size), top=4)
+    wide, tall = min(75, (WIDTH - 62) / size), min(27, 220 / size)
+    axes = new_axes(tall * size, left=50, right=WIDTH - 50 - wide * size, top=4 if size > 1 else 10)
     grid = np.full((size, size), np.nan)
     for (low, high), rate in rates.items():
         grid[high - 1, low] = rate
@@ -87,10 +89,14 @@ def swaps(points: Sequence[str], rates: Mapping[tuple[int, int], float], confuse
         axes.text(low + 0.5, high - 0.5, f"{rate:.0%}", ha="center", va="center", weight=weight, size=11)
     for low, high in confused:
         axes.add_patch(Rectangle((low, high - 1), 1, 1, fill=False, edgecolor=RED, linewidth=2.5, clip_on=False))
-    axes.set(ylim=(size, 0), xlabel="lower score", ylabel="higher score" if size > 2 else "higher")
-    axes.set_xticks(np.arange(size) + 0.5, points[:-1])
-    axes.set_yticks(np.arange(size) + 0.5, points[1:])
-    axes.spines[:].set_visible(False)
+    # Ticks cost several times what plain text does, and there is one of these charts for each dimension.
+    axes.set_axis_off()
+    axes.set_ylim(size, 0)
+    for place, (lower, higher) in enumerate(pairwise(points)):
+        axes.text(place + 0.5, size + 12 / tall, lower, ha="center", va="center", color=SOFT)
+        axes.text(-8 / wide, place + 0.5, higher, ha="right", va="center", color=SOFT)
+    axes.text(size / 2, size + 34 / tall, "lower score", ha="center", color=SOFT)
+    axes.text(-46 / wide, size / 2, "higher" + " score" * (size > 2), va="center", rotation=90, color=SOFT)
     return axes
 
 
@@ -131,6 +137,31 @@ def reliability(bins: Sequence[tuple[float, Estimate]]) -> Axes:
     axes.plot([0, 1], [0, 1], **_DASHED)
     _bars(axes, [((x, each.low), (x, each.high)) for x, each in bins], _DOT)
     _dots(axes, [(x, each.value) for x, each in bins], _DOT)
+    return axes
+
+
+@as_svg
+def trend(series: Mapping[str, Sequence[Estimate]]) -> Axes:
+    """A strip for each series, all on one scale, with its last figure beside it. An estimate's name is its date."""
+    figures = np.array([[(each.value, each.low, each.high) for each in runs] for runs in series.values()], dtype=float)
+    least, most = np.floor(np.nanmin(figures) * 10) / 10, np.floor(np.nanmax(figures) * 10 + 1) / 10
+    least, most = min(least, 0.9), min(most, 1)
+    strip = max(48, 110 // len(series))
+    axes = new_axes(strip * len(series), left=max(len(label(name)) for name in series) * LETTER + 16, right=50)
+    dates = [each.name for each in next(iter(series.values()))]
+    places, across = np.arange(len(dates)), axes.get_yaxis_transform()
+    for row, (name, own) in enumerate(zip(series, figures, strict=True)):
+        value, low, high = (row + 0.95 - 0.8 * (own - least) / (most - least)).T
+        axes.axhspan(row + 0.15, row + 0.95, color=GRID, alpha=0.5, linewidth=0)
+        axes.fill_between(places, low, high, color=BLUE, alpha=0.2, linewidth=0)
+        axes.plot(places, value, color=BLUE, marker="o", markersize=4 if len(dates) < 30 else 0, clip_on=False)
+        axes.text(-0.03, row + 0.55, label(name), transform=across, ha="right", va="center")
+        if not np.isnan(own[-1, 0]):
+            axes.text(1.04, value[-1], decimal(own[-1, 0]), transform=across, va="center", color=SOFT)
+    axes.set(xlim=(0, places[-1]), ylim=(len(series), 0), yticks=[])
+    axes.set_xlabel(f"{len(dates)} runs; each strip is {least:zg} to {most:zg}")
+    axes.set_xticks([0, places[-1]], [dates[0], dates[-1]])
+    axes.spines[:].set_visible(False)
     return axes
 
 

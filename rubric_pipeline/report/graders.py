@@ -101,8 +101,12 @@ def _attention(results: Results, rows: list[Row]) -> Iterator[Block]:
     flagged = {*results.findings["grader_id"].unique(), *(grader for grader, _ in confusers)}
     calibration = results.frames["calibration"]
     n_open = len(set(calibration.loc[calibration["findings"].list.len() == 0, "grader_id"].unique()) - flagged)
-    somewhere = " on one dimension or more" if len(results["dimensions"]) > 1 else ""
-    unsettled = f" The evidence is not enough to judge {counted(n_open, 'grader')}{somewhere}." if n_open else ""
+    somewhere = ", on one dimension or more" if len(results["dimensions"]) > 1 else ""
+    unsettled = (
+        f" For {counted(n_open, 'grader')} with no finding, the evidence is too thin to say{somewhere}."
+        if n_open
+        else ""
+    )
     if not cells:
         yield Paragraph(f"{strong('No grader was found to need attention.')}{unsettled}")
         return
@@ -110,7 +114,7 @@ def _attention(results: Results, rows: list[Row]) -> Iterator[Block]:
     yield Paragraph(
         strong(f"{len(flagged):,} of {counted(results.run.n_graders, 'grader')} {needs} attention.") + unsettled
     )
-    yield Table(("Grader", "Finding", "On", "Clearest case", "In the consensus"), cells)
+    yield Table(("Grader", "Finding", "On", "Strongest case", "In the consensus"), cells)
     yield from the_rest(len(flagged), len({cell[0] for cell in cells}), "such graders", "calibration")
     present = {finding for row in rows for finding in row.findings}
     yield Terms([(finding, meaning) for finding, meaning in _MEANINGS.items() if finding in present])
@@ -128,9 +132,16 @@ def _finding(grader: str, finding: str, rows: list[Row]) -> list[str]:
         code(grader),
         f"{bad(finding) if finding in DISQUALIFYING else strong(finding)} {'' if finding == 'copy' else soft(against)}",
         names(each.dimension for each in rows),
-        "see below" if finding == "copy" else f"{case} {soft(f'n = {row.n:,}')}",
-        "counted" if row.is_counted else bad("not counted"),
+        "see below" if finding == "copy" else f"{case} {soft(f'on {row.n:,} items')}",
+        _standing(row),
     ]
+
+
+def _standing(row: Row) -> str:
+    if not row.is_counted:
+        return bad("not counted")
+    is_last_resort = row.reference == "gold" and set(row.findings) & set(DISQUALIFYING)
+    return "counted, as nobody better is left" if is_last_resort else "counted"
 
 
 def _confusion(grader: str, pair: Row) -> list[str]:

@@ -113,7 +113,13 @@ class Failure:
             found = f"{_places([check])}, {found}"
         limit = f"{check.threshold * 100:g}%" if check.rule != "min_items" and self.rule.write is percent else None
         side = "at least" if check.rule.startswith("min_") else "at most"
-        what = "the whole interval must be" if self.rule.goal else "the rule is"
+        what = (
+            "the whole interval must be"
+            if self.rule.goal
+            else "the rule asks for"
+            if check.rule == "min_items"
+            else "the rule allows"
+        )
         return f"{found[0].upper()}{found[1:]}; {what} {side} {limit or f'{check.threshold:g}'}."
 
 
@@ -133,6 +139,9 @@ def missing_input_actions(results: Results) -> Iterator[Action]:
             if results.where("notices", kind="set_aside"):
                 detail += " If the edit changed no meaning, carry the earlier ones over, with the command above."
             yield Action(f"{title} {_places(failure.checks)}", detail, "release")
+        elif worst.rule == "counted_graders":
+            detail = "Every grader there is guessing, reversed or constant, unless the gold itself is wrong: check it."
+            yield Action(f"{title} for {names(check.subject for check in failure.checks)}", detail, "graders")
         elif not failure.rule.measure:
             yield Action(title, message(worst.remedy), "release")
 
@@ -147,7 +156,7 @@ def hold_actions(results: Results) -> Iterator[Action]:
     for remedy, (first, *others) in by_remedy.items():
         title = "Bring the judgements closer to the ground truth" if others else first.rule.action
         if _is_unproven(first.worst):
-            title = f"Collect what would show that {first.rule.goal}"
+            title = "Have more items graded twice" if first.worst.basis == "labels" else "Widen the ground truth"
         checks = [check for failure in (first, *others) for check in failure.checks]
         where = f" {_places(checks)}" if all(check.slice != ALL for check in checks) else ""
         yield Action(title + where, message(remedy), "release")

@@ -8,6 +8,7 @@ from rubric_pipeline.report.document import (
     Block,
     Chart,
     Columns,
+    Fold,
     Heading,
     Paragraph,
     Section,
@@ -103,22 +104,30 @@ def validity_section(results: Results) -> Section | None:
     people = [
         [code(row.dimension), figure(row.people_alpha, row.people_alpha_low, row.people_alpha_high)] for row in panels
     ]
-    shown = rows if len(rows) <= _VALIDITY_ROWS else [row for row in rows if row.dimension == ALL][:_VALIDITY_ROWS]
+    overall = [row for row in rows if row.dimension == ALL][:_VALIDITY_ROWS]
+    parts = [row for row in rows if row.dimension != ALL][:_VALIDITY_ROWS]
     columns = ("Judge", "Verdict", "Winning rate", "Advantage", "PRMSE", "n", "Grounds")
     blocks: list[Block] = [
-        Paragraph("Gold here is a panel of people. A judge can be measured against them only as far as they agree."),
+        Paragraph(
+            "Gold here is a panel of people. A judge can be measured against them only as far as they agree with each "
+            "other, which alpha measures: 1 is perfect and 0 is chance."
+        ),
         Table(("Dimension", "The people's own alpha"), people, is_grid=True),
         Terms(
             [
-                ("Winning rate", "The share of people whom the judge beats in the alternative annotator test."),
+                (
+                    "Winning rate",
+                    "The share of the people that the judge is as good as, by the alternative annotator test.",
+                ),
                 ("Advantage", "How often the judge is at least as close to the other people as a person is."),
                 ("PRMSE", "The share of the variation in true scores that the judge explains; 1 is all of it."),
             ]
         ),
-        Table(columns, [_validity(row) for row in shown]),
-        *the_rest(len(rows), len(shown), "rows", "judge_validity"),
+        Table(columns, [_validity(row) for row in overall]),
+        Fold("By dimension", [Table(columns, [_validity(row) for row in parts])]),
+        *the_rest(len(rows), len(overall) + len(parts), "rows", "judge_validity"),
     ]
-    return Section("validity", "Judges", "Can a model stand in for a person?", blocks)
+    return Section("validity", "Judges", "Can the judge stand in for a person?", blocks)
 
 
 def _validity(row: Row) -> list[str]:
@@ -131,6 +140,6 @@ def _validity(row: Row) -> list[str]:
         rate(row.winning_rate),
         figure(row.advantage) + constant,
         figure(row.prmse),
-        f"{row.n_items:,} {soft(counted(row.n_people, 'person', 'people'))}",
+        f"{row.n_items:,} {soft('(' + counted(row.n_people, 'person', 'people') + ')')}",
         message(sentence(row.reason)),
     ]

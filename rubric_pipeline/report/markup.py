@@ -5,6 +5,7 @@ Everything else in it is literal text. `unmarked` takes them out of what users w
 """
 
 import re
+from functools import lru_cache
 
 from markupsafe import Markup, escape
 
@@ -15,6 +16,7 @@ _TAGS = {
     **{_CODE: "<code>", _STRONG: "<strong>", _SOFT: "<small>", _BAD: '<strong class="bad">'},
     **{_END_CODE: "</code>", _END_STRONG: "</strong>", _END_SOFT: "</small>", _END_BAD: "</strong>"},
 }
+_REMEMBERED = 1024  # Tables repeat their cells.
 _STARS = dict.fromkeys((_STRONG, _END_STRONG, _BAD, _END_BAD), "**")
 _MARK = re.compile("([\ufdd0-\ufdd7])")
 _LINE_END = re.compile(r"\r\n|[\r\n]")
@@ -60,11 +62,13 @@ def to_plain(sentence: str) -> str:
     return _MARK.sub("", sentence)
 
 
+@lru_cache(_REMEMBERED)
 def to_html(sentence: str) -> Markup:
     parts = _MARK.split(sentence)
     return Markup("".join(_TAGS.get(part) or "<br>".join(map(escape, lines(part))) for part in parts))
 
 
+@lru_cache(_REMEMBERED)
 def to_markdown(sentence: str) -> str:
     """One line of CommonMark that shows the sentence, in a paragraph or in a table's cell."""
     written = []

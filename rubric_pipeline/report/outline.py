@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from rubric_pipeline.report import agreement, anchors, evidence, grader_actions, holds, inputs, queue, release
+from rubric_pipeline.report import agreement, anchors, drift, evidence, grader_actions, holds, inputs, queue, release
 from rubric_pipeline.report.configuration import configuration_section
 from rubric_pipeline.report.document import Action, Document, Link, Section, Terms
 from rubric_pipeline.report.graders import graders_section
@@ -14,7 +14,13 @@ from rubric_pipeline.report.words import moment
 
 _OF_A_PANEL = (agreement.agreement_section, anchors.anchors_section)
 _OF_A_JUDGE = (evidence.evidence_section, validity_section)
-_LAST = (queue.queue_section, release.release_section, inputs.inputs_section, configuration_section)
+_LAST = (
+    drift.drift_section,
+    queue.queue_section,
+    release.release_section,
+    inputs.inputs_section,
+    configuration_section,
+)
 _GLOSSARY = {
     "Ground truth": (r"ground truth", "gold, or held-out evidence of which answers are right."),
     "Gold": (r"\bgold\b", "scores known to be right."),
@@ -69,6 +75,7 @@ def _actions(results: Results) -> Iterator[Action]:
     )
     yield from of_inputs if is_blocked else []  # Ids that match nothing are the likeliest cause.
     yield from holds.missing_input_actions(results)
+    yield from drift.drift_actions(results, "newest_labels", "grader")
     yield from anchors.anchor_actions(results, "panel", "cuts")
     yield from grader_actions.uncounted_actions(results)
     yield from holds.hold_actions(results)
@@ -79,6 +86,7 @@ def _actions(results: Results) -> Iterator[Action]:
     yield from grader_actions.copy_actions(results)
     yield from agreement.agreement_actions(results)
     yield from grader_actions.shift_actions(results)
+    yield from drift.drift_actions(results, "panel", "mix", "figure")
     yield from queue.queue_actions(results)
     yield from [] if is_blocked else of_inputs
     yield from grader_actions.failure_actions(results)

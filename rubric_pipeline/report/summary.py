@@ -16,6 +16,8 @@ def summary_json(results: Results, document: Document) -> str:
     run = vars(results.run)
     calibration = results.frames["calibration"]
     found = calibration.loc[calibration["findings"].list.len() > 0, _GRADER_COLUMNS]
+    found = found.assign(is_good=~found.index.isin(results.findings.index))
+    first = found.sort_values(["is_counted", "is_good"], kind="stable").head(_GRADER_FINDINGS)
     summary = {
         "evaluator": run["evaluator"],
         "config_key": results.key,
@@ -28,9 +30,10 @@ def summary_json(results: Results, document: Document) -> str:
         "counts": {name: value for name, value in run.items() if name.startswith("n_")},
         "agreement": _objects(results["agreement"]),
         "n_grader_findings": len(found),
-        "grader_findings": _objects(rows_of(found.sort_values("is_counted", kind="stable").head(_GRADER_FINDINGS))),
+        "grader_findings": _objects(rows_of(first[_GRADER_COLUMNS])),
         "anchor_verdicts": _objects(results["anchor_verdicts"]),
         "confused_anchors": _objects(results.confused_pairs),
+        "changes": _objects(results["changes"]),
         "previous_key": run["previous_key"],
         "previous_run_id": run["previous_run_id"],
     }
