@@ -21,10 +21,14 @@ _COLLECTED = {
     "item_files": "Items' slices and texts, and the list of development items.",
     "records": "records/: the conditions that inputs were first read under, earlier rules, carry-overs and sign-offs.",
 }
-FILES = [dg.AssetSpec(name, description=text, group_name="files") for name, text in (_WRITTEN | _COLLECTED).items()]
+FILES = [
+    dg.AssetSpec(name, description=text, group_name=group, kinds={"file"})
+    for group, files in (("configuration", _WRITTEN), ("ingestion", _COLLECTED))
+    for name, text in files.items()
+]
 
 
-@step("ingestion", deps=list(_WRITTEN))
+@step("configuration", deps=list(_WRITTEN))
 def rubric(context: dg.AssetExecutionContext, request: dg.ResourceParam[Request]) -> dg.Output[Any]:
     """The validated rubric and evaluator, frozen under this partition's key."""
     plan = request.plan(context.partition_key)

@@ -2,16 +2,21 @@
 
 import os
 import shutil
-from collections.abc import Callable
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import dagster as dg
 from dagster._core.instance import InstanceRef, InstanceType
 from dagster._core.storage.noop_compute_log_manager import NoOpComputeLogManager
 from dagster._core.storage.runs import SqliteRunStorage
+from sqlalchemy.exc import OperationalError
 
 from rubric_pipeline.config.project import Project
 from rubric_pipeline.durable import PARTIAL, locked, write_whole
+from rubric_pipeline.errors import refusal
 
 from .event_log import QuickEventLog
 
@@ -37,7 +42,7 @@ def open_instance(
 ) -> dg.DagsterInstance:
     home = home_of(project)
     # Two processes that create an instance's tables at once can leave it unusable.
-    with locked(home / ".lock"):
+    with locked(home / ".lock"), _explaining_failure(home):
         if not (home / "dagster.yaml").exists():
             _create(home, opened)
         return opened(str(home))
@@ -54,7 +59,7 @@ def for_a_command(home: str) -> dg.DagsterInstance:
     run_storage = (
         SqliteRunStorage(f"sqlite:///{file}") if file.exists() else SqliteRunStorage.from_local(str(file.parent))
     )
-    return dg.DagsterInstance(
+    return _CommandInstance(
         instance_type=InstanceType.PERSISTENT,
         local_artifact_storage=ref.local_artifact_storage,
         run_storage=run_storage,
@@ -65,6 +70,24 @@ def for_a_command(home: str) -> dg.DagsterInstance:
         settings=ref.settings,
         ref=ref,
     )
+
+
+class _CommandInstance(dg.DagsterInstance):
+    def __exit__(self, kind: Any, error: BaseException | None, traceback: Any) -> None:
+        with _explaining_failure(self.root_directory):
+            super().__exit__(kind, error, traceback)
+            if error:
+                raise error
+
+
+@contextmanager
+def _explaining_failure(home: object) -> Iterator[None]:
+    """A full disk often stops Dagster's log before it stops the run."""
+    try:
+        yield
+    except (OperationalError, sqlite3.OperationalError) as error:
+        message = f"Dagster's log cannot be written ({getattr(error, 'orig', error)})."
+        raise refusal(home, message, "Check the disk's free space and permissions, and run again.") from None
 
 
 def _create(home: Path, opened: Callable[[str], dg.DagsterInstance]) -> None:
