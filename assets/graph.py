@@ -8,7 +8,7 @@ ASSETS: list[dg.AssetsDefinition | dg.AssetSpec] = [
     *inputs.FILES,
     *(inputs.rubric, inputs.labels),
     *(findings.agreement, findings.anchor_pairs, findings.calibration),
-    *(scoring.item_scores, scoring.adjudication_queue, scoring.evidence_metrics),
+    *(scoring.item_scores, scoring.adjudication_queue, scoring.evidence_metrics, scoring.changes),
     *(publishing.release_checks, publishing.report, publishing.gated_scores),
 ]
 

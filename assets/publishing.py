@@ -7,6 +7,8 @@ from typing import Any
 
 import dagster as dg
 
+from rubric_pipeline.drift.step import Changes
+from rubric_pipeline.drift.trend import with_trend
 from rubric_pipeline.labels.ingest import Ingested
 from rubric_pipeline.release.decision import Release, decide_release
 from rubric_pipeline.report.files import report_files
@@ -26,9 +28,9 @@ with warnings.catch_warnings(action="ignore", category=dg.PreviewWarning):
 
 
 @step("release", check_specs=_CHECKS)
-def release_checks(labels: Ingested, item_scores: Any, evidence_metrics: Any) -> Iterator[Any]:
+def release_checks(labels: Ingested, item_scores: Any, evidence_metrics: Any, changes: Changes) -> Iterator[Any]:
     """A run that fails one is still published, but its `gated_scores` cannot be read."""
-    release = decide_release(labels, item_scores, evidence_metrics)
+    release = decide_release(labels, item_scores, evidence_metrics, changes.checks)
     metadata = {
         "dagster/row_count": len(release.checks),
         "status": release.status,
@@ -59,12 +61,13 @@ def report(
     item_scores: Any,
     adjudication_queue: Any,
     evidence_metrics: Any,
+    changes: Changes,
     release_checks: Release,
 ) -> dg.Output[Any]:
     """report.html and report.md, with summary.json, queue.csv, disputes.jsonl and evidence.yaml."""
     scores = item_scores.tables if item_scores else {}
-    steps = [agreement, anchor_pairs, calibration, scores, adjudication_queue, evidence_metrics]
-    run = assemble_run(labels, release_checks, steps)
+    steps = [agreement, anchor_pairs, calibration, scores, adjudication_queue, evidence_metrics, changes.tables]
+    run = with_trend(assemble_run(labels, release_checks, steps), changes.earlier_trend, changes.kappas)
     files = report_files(run.tables, run.record.key)
     return dg.Output((run, files), metadata={"summary": dg.MetadataValue.json(json.loads(files["summary.json"]))})
 

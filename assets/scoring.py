@@ -4,6 +4,7 @@ from typing import Any
 
 import dagster as dg
 
+from rubric_pipeline.drift.step import track_changes
 from rubric_pipeline.evidence.step import weigh_evidence
 from rubric_pipeline.labels.ingest import Ingested
 from rubric_pipeline.scores.queue import adjudicate
@@ -31,3 +32,11 @@ def evidence_metrics(labels: Ingested, item_scores: Any) -> dg.Output[Any]:
     """The evaluator against held-out ground truth and against people, and the errors that it shares."""
     tables = weigh_evidence(labels, item_scores)
     return counted(tables, tables, "evidence_metrics")
+
+
+@step("release")
+def changes(labels: Ingested, item_scores: Any) -> dg.Output[Any]:
+    """Whether a grader drifted, the panel changed or the items did; and the newest labels, judged on their own."""
+    found = track_changes(labels, item_scores)
+    findings = " ".join(found.tables["changes"]["finding"]) if found.tables else "There are no labels to compare."
+    return counted(found, found.tables, "changes", findings=findings)

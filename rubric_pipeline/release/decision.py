@@ -38,13 +38,14 @@ class Release:
         return "held" if self.hold_reasons else "released"
 
 
-def decide_release(ingested: Ingested, scored: Scored | None, evidence: Tables) -> Release:
+def decide_release(ingested: Ingested, scored: Scored | None, evidence: Tables, on_newest: list[Check]) -> Release:
     configuration, history = ingested.plan.configuration, ingested.plan.history
     overall = evidence["evidence_slices"][evidence["evidence_slices"]["slice"] == ALL]
     has_gold, has_verdicts = scored is not None and len(scored.trial.items) > 0, bool(overall["n_verdicts"].sum())
     checks = [
         *_check_ground_truth(ingested, has_gold, has_verdicts, overall),
         *_check_figures(ingested, scored, evidence, has_gold, has_verdicts),
+        *on_newest,
         *_check_inputs(ingested),
     ]
     failed = [check for check in checks if not check.passed]

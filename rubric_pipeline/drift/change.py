@@ -1,0 +1,32 @@
+"""A row of `changes`, and what the tests that make one have in common."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+LEVEL = 0.002
+"""The chance that one family of tests names anything on a steady panel's night. There are ten families."""
+_NAMES_SHOWN = 5
+
+
+@dataclass(frozen=True)
+class Change:
+    kind: str
+    finding: str
+    remedy: str | None = None
+    is_change: bool = True
+    measure: str | None = None
+    dimension: str | None = None
+    subject: str | None = None
+    since: np.datetime64 | None = None
+    n_earlier: int | None = None
+    n_newest: int | None = None
+    earlier: float | None = None
+    newest: float | None = None
+
+
+def some_of(names: Sequence[str]) -> str:
+    """Such as "a, b and c", or "a, b, c, d, e and 7 more"."""
+    shown = list(names[:_NAMES_SHOWN]) + [f"{len(names) - _NAMES_SHOWN:,} more"] * (len(names) > _NAMES_SHOWN)
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

@@ -1,0 +1,57 @@
+"""The one earlier run that a run is compared with. It carries forward what is needed of all before it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from rubric_pipeline.config.conditions import Conditions
+from rubric_pipeline.records.entries import RunRecord
+from rubric_pipeline.records.history import History
+from rubric_pipeline.warehouse.database import Connection
+from rubric_pipeline.warehouse.layout import DATABASE, run_folder, runs_of
+
+
+@dataclass(frozen=True)
+class Previous:
+    record: RunRecord
+    folder: Path | None
+    """The key's latest run in the warehouse, which a clone lacks, or has only an older one of."""
+    dimensions: list[str]
+    """Those on which people's labels from that run still count."""
+    models: list[str]
+    """The models whose labels from that run still count."""
+    is_alike: bool
+    """Whether all its labels do."""
+
+
+def previous_run(history: History) -> Previous | None:
+    """The evaluator's last run all of whose labels still count; failing that its last run, if any of them do."""
+    keys = list(dict.fromkeys(change.key for change in reversed(history.changes)))
+    runs = (_previous(history, record) for key in keys if (record := history.records.last_run(key)))
+    # A run made between a rewording and its carry-over set labels aside, and so forgot when they came.
+    stated = [(f"{each.at:%Y%m%d-%H%M%S-%f}", each) for each in history.carry_overs() if each.from_key in keys]
+    last = None
+    for run in runs:
+        last = last or run
+        is_stale = any(run.record.key == each.to_key and run.record.run_id < at for at, each in stated)
+        if run.is_alike and not is_stale:
+            return run
+    return last if last and (last.dimensions or last.models) else None
+
+
+def _previous(history: History, record: RunRecord) -> Previous:
+    old, new = history.conditions(record.key), history.present
+    dimensions = [key for key in new.wording if old.of_person(key) in history.carried_to(new.of_person(key))]
+    models = [name for name in new.models if _of_model(old, name) in history.carried_to(_of_model(new, name))]
+    folder = run_folder(history.configuration.project, record.key, record.run_id)
+    found = folder if (folder / DATABASE).is_file() else max(runs_of(folder.parent), default=None)
+    is_alike = (len(dimensions), len(models)) == (len(new.wording), len(new.models))
+    return Previous(record, found, dimensions, models, is_alike)
+
+
+def _of_model(conditions: Conditions, name: str) -> str:
+    return conditions.of_model(conditions.models.get(name))
+
+
+def has_table(connection: Connection, name: str) -> bool:
+    query = "SELECT count(*) FROM information_schema.tables WHERE table_name = ?"
+    return bool(connection.execute(query, [name]).fetchall()[0][0])
