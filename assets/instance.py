@@ -73,9 +73,14 @@ def for_a_command(home: str) -> dg.DagsterInstance:
 
 
 class _CommandInstance(dg.DagsterInstance):
+    """Lets a run's errors out as the command line knows them."""
+
     def __exit__(self, kind: Any, error: BaseException | None, traceback: Any) -> None:
         with _explaining_failure(self.root_directory):
             super().__exit__(kind, error, traceback)
+            # Dagster turns Ctrl-C into an error of its own, and DuckDB may wrap that.
+            if error and isinstance(error.__cause__ or error, dg.DagsterExecutionInterruptedError):
+                raise KeyboardInterrupt from None
             if error:
                 raise error
 

@@ -70,12 +70,17 @@ def publish(plan: Plan, record: RunRecord, additions: list[Addition], write: Cal
 
 
 def return_to(plan: Plan, folder: Path) -> bool:
-    """Makes an unchanged run the current one again, as after an edit is undone. False if it already is."""
+    """Makes an unchanged run the current one again, as after an edit is undone.
+
+    True if the index page is then behind, as it also is when a run was killed just after swapping the link.
+    """
     plan.history.records.append(plan.history.additions())
-    if current_run(plan.configuration.project, plan.configuration.name) == folder:
-        return False
-    _point_to(folder)
-    return True
+    project = plan.configuration.project
+    if current_run(project, plan.configuration.name) != folder:
+        _point_to(folder)
+        return True
+    index, link = project.warehouse / "index.html", folder.parent.with_name(CURRENT)
+    return not index.exists() or index.stat().st_mtime_ns < link.lstat().st_mtime_ns
 
 
 def discard(folder: Path) -> None:
