@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from rubric_pipeline.commands.loose import loose_plan
-from rubric_pipeline.commands.options import project_option
+from rubric_pipeline.commands.options import project_option, source_options
 from rubric_pipeline.commands.output import show
 from rubric_pipeline.config.project import Project
 from rubric_pipeline.errors import Problems
@@ -24,9 +24,15 @@ if TYPE_CHECKING:
 @click.option("--rubric", metavar="FILE", help="Check this rubric, and no project.")
 @click.option("--labels", multiple=True, metavar="FILE", help="With --rubric: check these labels too.")
 @click.option("--gold", multiple=True, metavar="FILE", help="With --labels: check this gold too.")
+@source_options
 @project_option
 def validate(
-    names: tuple[str, ...], rubric: str | None, labels: tuple[str, ...], gold: tuple[str, ...], project: Project
+    names: tuple[str, ...],
+    rubric: str | None,
+    labels: tuple[str, ...],
+    gold: tuple[str, ...],
+    options: dict[str, Any],
+    project: Project,
 ) -> None:
     """Check a project's files, and show how each is understood. Lists every problem, and writes nothing."""
     from rubric_pipeline.config.rubric_file import load_rubric
@@ -40,7 +46,7 @@ def validate(
                 show(f"{rubric or project.shown(path)}: {len(loaded.dimensions)} dimensions, {len(loaded.gates)} gates")
         if rubric and labels:
             with problems.gather():
-                _check(loose_plan(rubric, labels, gold), problems)
+                _check(loose_plan(rubric, labels, gold, options), problems)
         for name in [] if rubric else names or project.evaluator_names():
             from rubric_pipeline.records.plan import plan_evaluator
 

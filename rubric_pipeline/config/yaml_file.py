@@ -45,7 +45,7 @@ def load_yaml(path: Path, shown: str, model: type[Model], cross_check: Callable[
     try:
         loaded = model.model_validate(document.data)
     except ValidationError as error:
-        faults += [_fault(model, details) for details in error.errors()]
+        faults += [fault_of(model, details) for details in error.errors()]
     problems = document.problems + [Problem(shown, what, fix, document.line(place)) for place, what, fix in faults]
     if problems:
         raise InputError(*sorted(problems, key=lambda problem: problem.line or 0))
@@ -80,7 +80,7 @@ def _refuse_deep_nesting(text: str, shown: str) -> None:
     depth = 0
     for event in yaml.parse(text, _Loader):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
-        if depth > MAX_DEPTH:
+        if depth > MAX_DEPTH and event.start_mark:
             raise refusal(
                 shown, f"values are nested over {MAX_DEPTH} deep.", "Flatten them.", event.start_mark.line + 1
             )
@@ -136,7 +136,7 @@ class _Document:
         return merged | own
 
 
-def _fault(model: type[Strict], details: ErrorDetails) -> Fault:
+def fault_of(model: type[Strict], details: ErrorDetails) -> Fault:
     place, kind = details["loc"], details["type"]
     name = ".".join(part for part in place if isinstance(part, str) and not part.startswith("["))
     if kind == "extra_forbidden":

@@ -3,32 +3,16 @@
 import numpy as np
 import pandas as pd
 
-from rubric_pipeline.config.configuration import Configuration
-from rubric_pipeline.errors import InputError, Problem, refusal
+from rubric_pipeline.errors import refusal
 from rubric_pipeline.evidence.cells import EMPTY
 from rubric_pipeline.evidence.rows import Rows
 from rubric_pipeline.evidence.set_aside import SetAside
 from rubric_pipeline.labels.columns import Coded
 from rubric_pipeline.ratings import Flags
 from rubric_pipeline.tables.declare import frame
-from rubric_pipeline.tables.labels import EXCLUDED_LABELS, INVALID_REASONS, REASONS
+from rubric_pipeline.tables.labels import EXCLUDED_LABELS, REASONS
 
 _EXAMPLES = 3
-_FAULTS = {
-    "off_scale": ("the confidence {value} is out of range.", "Use a number from 0 to 1."),
-    "unreadable": (
-        "{value} cannot be read.",
-        "A verdict is accept, reject or abstain, a mark is true or false, a confidence is a number, "
-        "and a time is written 2026-03-01T09:30.",
-    ),
-    "missing_id": ("the row has no item id.", "Fill it in."),
-    "conflict": (
-        "item {item} has {value} here, and something else in another row.",
-        "An item has one truth, one slice and one answer of the generator. To put a model's answers in order, give "
-        "`answered_at`, or set `repeats: last` if later rows came later. If the rows are several models', give "
-        "`grader_id` and `held_out.evaluator`.",
-    ),
-}
 
 
 def excluded_rows(rows: Rows, aside: SetAside) -> pd.DataFrame:
@@ -47,27 +31,6 @@ def excluded_rows(rows: Rows, aside: SetAside) -> pd.DataFrame:
             "value": aside.values().categorical(which),
         },
     )
-
-
-def invalid_evidence(excluded: pd.DataFrame) -> list[Problem]:
-    """The first few faults of each kind among the rows of evidence that were set aside."""
-    problems = []
-    for row in excluded[excluded["reason"].isin(_FAULTS)].groupby("reason", observed=True).head(_EXAMPLES).itertuples():
-        message, remedy = _FAULTS[row.reason]
-        message = message.format(item=f'"{row.item_id}"', value="the row" if pd.isna(row.value) else f'"{row.value}"')
-        problems.append(Problem(row.file, f"{row.reason}: {message}", remedy, int(row.line)))
-    return problems
-
-
-def refuse_too_many_invalid(excluded: pd.DataFrame, n_rows: int, configuration: Configuration) -> None:
-    n_invalid, limit = int(excluded["reason"].isin(INVALID_REASONS).sum()), configuration.evaluator.max_invalid_share
-    if n_invalid and n_invalid / n_rows > limit:
-        message = (
-            f"{n_invalid:,} of {n_rows:,} rows of evidence ({n_invalid / n_rows:.1%}) are invalid, "
-            f"which is over `max_invalid_share` ({limit:g})."
-        )
-        remedy = "Correct the rows above, or raise the limit to run without them."
-        raise InputError(*invalid_evidence(excluded), Problem(configuration.file, message, remedy))
 
 
 def unmatched_sources(rows: Rows) -> list[dict[str, str]]:

@@ -18,6 +18,7 @@ from rubric_pipeline.evidence.paired import paired_tables
 from rubric_pipeline.evidence.rows import gather
 from rubric_pipeline.evidence.several_models import Marks, error_overlap, majority_vote
 from rubric_pipeline.labels.evidence_file import EvidenceFile
+from rubric_pipeline.labels.exclusions import refuse_too_many_invalid
 from rubric_pipeline.stats.confidence import reliability
 from rubric_pipeline.stats.intervals import wilson
 from rubric_pipeline.tables import evidence as schemas
@@ -62,7 +63,7 @@ def measure_evidence(
         if name == judge:
             items = HeldOutItems(rows, facts, first, held_out.abstentions)
     excluded = faults.excluded_rows(rows, aside)
-    faults.refuse_too_many_invalid(excluded, len(rows.line), configuration)
+    refuse_too_many_invalid(configuration, excluded, len(rows.line))
 
     tables = paired_tables(items) | listings(items)
     bins, confidence = _confidence(items)

@@ -34,8 +34,8 @@ class Settled:
 
     @classmethod
     def of(cls, rows: ScoredRows, rubric: Rubric) -> "Settled":
-        given = rows.having(*_GIVEN) & (rows.item.codes >= 0)
-        given = slice(None) if given.all() else given
+        is_given = rows.having(*_GIVEN) & (rows.item.codes >= 0)
+        given = slice(None) if is_given.all() else is_given
         items, graders = rows.item.used(given).sort(), rows.grader.used(given).sort()
         item, grader = rows.item.numbers_in(items), rows.grader.numbers_in(graders)
         answers = {dimension.key: rows.answers(dimension, item, grader) for dimension in rubric.dimensions}

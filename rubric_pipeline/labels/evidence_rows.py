@@ -29,6 +29,7 @@ class EvidenceRows:
             np.any([columns[n].codes >= 0 for n in names], axis=0) for names in (_TRUTH, _GENERATOR, _MODEL)
         ]
 
+        self._answer = part(columns["evaluator_answer"])
         judge = _judges(plan, named, snapshot)
         facet = Coded(self._facets(), pa.array(["truth", "generator", "answer"]))
         kind, found = combinations([judge, snapshot, facet])
@@ -44,7 +45,7 @@ class EvidenceRows:
         )
         self.unfrozen: Counter[tuple[str, str]] = Counter()
         for index, n in enumerate(np.bincount(kind[main == Standing.UNFROZEN])):
-            self.unfrozen += {(str(found[index][0]), str(found[index][1])): int(n)}  # type: ignore[arg-type]
+            self.unfrozen += {(str(found[index][0]), str(found[index][1])): int(n)}
         self.n_set_aside = int(((main != Standing.SAME) & (self._filled[1] | self._filled[2])).sum())
         self.files = [
             EvidenceFile(
@@ -59,11 +60,14 @@ class EvidenceRows:
         ]
 
     def row_hashes(self) -> Hashes:
-        """For each item, a hash for each that it has of a truth, the generator's answer and the model's."""
-        items = [part(self.item)]
+        """For each item, a hash for each that it has of a truth, the generator's answer and the model's.
+
+        The model's blind answer is part of its hash: writing a revision over a first answer loses that row.
+        """
+        item, has_id = part(self.item), self.item.codes >= 0
         found = [
-            hash_rows(items, slice(None), np.full(self.sheaf.n_rows, salt))[rows & (self.item.codes >= 0)]
-            for salt, rows in enumerate(self._filled)
+            hash_rows(parts, slice(None), np.full(self.sheaf.n_rows, salt))[self._filled[salt] & has_id]
+            for salt, parts in enumerate(([item], [item], [item, self._answer]))
         ]
         return distinct(np.concatenate(found))
 

@@ -10,6 +10,21 @@ from rubric_pipeline.tables.labels import EXCLUSIONS, INVALID_REASONS
 
 _PROBLEMS_SHOWN = 5
 """For each reason."""
+_OF_EVIDENCE = {
+    "off_scale": ("the confidence {value} is out of range.", "Use a number from 0 to 1."),
+    "unreadable": (
+        "{value} cannot be read.",
+        "A verdict is accept, reject or abstain, a mark is true or false, a confidence is a number, "
+        "and a time is written 2026-03-01T09:30.",
+    ),
+    "missing_id": ("the row has no item id.", "Fill it in."),
+    "conflict": (
+        "item {item} has {value} here, and something else in another row.",
+        "An item has one truth, one slice and one answer of the generator. To put a model's answers in order, give "
+        "`answered_at`, or set `repeats: last` if later rows came later. If the rows are several models', give "
+        "`grader_id` and `held_out.evaluator`.",
+    ),
+}
 
 
 def summarise_exclusions(excluded: pd.DataFrame) -> pd.DataFrame:
@@ -48,7 +63,10 @@ def refuse_too_many_invalid(configuration: Configuration, excluded: pd.DataFrame
 def _problem(configuration: Configuration, row: dict[str, str]) -> Problem:
     dimensions = {each.key: each for each in configuration.rubric.dimensions} if configuration.rubric else {}
     key, value = row["dimension"], f'"{row["value"][:60]}"' if isinstance(row["value"], str) else "the row"
-    if row["reason"] == "off_scale" and key in dimensions:
+    if row["input"] == "evidence":
+        message, remedy = _OF_EVIDENCE[row["reason"]]
+        message = message.format(item=f'"{row["item_id"]}"', value=value)
+    elif row["reason"] == "off_scale" and key in dimensions:
         points = [f"{point:g}" for point in dimensions[key].points]
         scale = (
             f"{points[0]} to {points[-1]}" if dimensions[key].is_continuous or len(points) > 11 else ", ".join(points)

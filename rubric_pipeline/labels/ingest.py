@@ -76,7 +76,9 @@ def ingest(plan: Plan, problems: Problems | None = None) -> Ingested:
     with_truth = pc.unique(pa.concat_arrays([gold.item.values, evidence.item.values]))
     in_force = rules_in_force(history, with_truth, development.take("item_id").values)
     gold.exclude(gold.item.numbers_in(in_force.development) >= 0, "development")
-    set_aside = {rows.sheaf.role: int(rows.having("other_conditions").sum()) for rows in (labels, gold, decisions)}
+    set_aside: dict[str, int] = {
+        rows.sheaf.role: int(rows.having("other_conditions").sum()) for rows in (labels, gold, decisions)
+    }
     has_times = any("time" in file.understood.columns for file in labels.sheaf.files)
     found = list(notices.set_aside(history, {**set_aside, "evidence": evidence.n_set_aside}, has_times))
     found += [{"kind": "looser_rule", "message": message} for message in in_force.overruled]

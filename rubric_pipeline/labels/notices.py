@@ -81,7 +81,9 @@ def similar(what: str, ids: pa.Array) -> Iterator[Notice]:
 
 
 def _folded(ids: pa.Array) -> pa.Array:
-    return pc.replace_substring(pc.utf8_lower(pc.utf8_trim_whitespace(ids)), " ", "")
+    # Two systems may write one accented letter in two ways, which look the same.
+    plain = ids if pc.all(pc.string_is_ascii(ids)).as_py() else pc.utf8_normalize(ids, "NFKD")
+    return pc.replace_substring(pc.utf8_lower(pc.utf8_trim_whitespace(plain)), " ", "")
 
 
 def _quoted(ids: pa.Array) -> str:

@@ -105,7 +105,7 @@ class History:
             for source, target, statement in self._carried_steps
             if target in reached and source not in reached
         }:
-            reached |= more
+            reached.update(more.items())
         return reached
 
     @cached_property

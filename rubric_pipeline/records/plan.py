@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from rubric_pipeline.config.configuration import Configuration, load_configuration, name_in
 from rubric_pipeline.config.inputs import InputFile, digest_inputs, find_inputs, sources_of
@@ -68,12 +69,9 @@ def plan_run(configuration: Configuration, records: Records) -> Plan:
     marks = [digest_of([mark, options])[:16] for _, shown, digest, options in main for mark in (shown, digest)]
     history = History(configuration, records, marks)
 
-    located = dict.fromkeys(sources_of(configuration), True)
-    settings = configuration.evaluator.model_dump(
-        mode="json",
-        exclude={"rubric": True, "models": True, "generator": True, "acceptance_threshold": True, "held_out": located}
-        | located,
-    )
+    located: dict[str, Any] = dict.fromkeys(sources_of(configuration), True)
+    in_key = dict.fromkeys(("rubric", "models", "generator", "acceptance_threshold"), True)
+    settings = configuration.evaluator.model_dump(mode="json", exclude={**in_key, **located, "held_out": located})
     settings["release"]["slices"] = sorted(set(settings["release"]["slices"]))
     statements = [*history.carry_overs(), *(each for each in records.assignments if each.file_digest in digests)]
     parts = {

@@ -66,7 +66,8 @@ def _counting(votes: Votes, counted: list[Flags]) -> Votes:
 
 
 def _gold_as_a_grader(labels: Labels, votes: Votes, items: Ints, gold: Floats) -> Votes:
-    ratings, not_applicable = [], []
+    ratings: list[Ratings] = []
+    not_applicable: list[tuple[Ints, Ints]] = []
     for key, scores in zip(labels.gold, gold, strict=True):
         item = np.flatnonzero(~np.isnan(scores))
         values, point = np.unique(scores[item], return_inverse=True)
