@@ -17,7 +17,7 @@ from rubric_pipeline.report.document import (
     Table,
     the_rest,
 )
-from rubric_pipeline.report.markup import bad, code, message, soft, strong
+from rubric_pipeline.report.markup import bad, code, message, strong
 from rubric_pipeline.report.results import Results, Row, rows_of
 from rubric_pipeline.report.words import (
     counted,
@@ -25,6 +25,7 @@ from rubric_pipeline.report.words import (
     figure,
     listed,
     names,
+    number,
     percent,
     point,
     rate,
@@ -120,13 +121,17 @@ def _confusion(results: Results, pair: Row) -> Card:
 
 def _verdicts(verdicts: list[Row]) -> Table:
     """Dimensions of which the same is said share a row."""
-    alike: dict[tuple[str, str], list[str]] = {}
+    alike: dict[tuple[str, str], list[Row]] = {}
     for row in verdicts:
         verdict = bad(_VERDICTS[row.verdict]) if row.verdict == "confused" else _VERDICTS[row.verdict]
-        size = f" {soft('(' + counted(row.n_labels, 'label') + ')')}" if row.n_labels else ""
         unused = f" {strong('Nobody gave ' + listed(row.unused_points, 8) + '.')}" if row.unused_points else ""
-        alike.setdefault((verdict, message(row.reason) + size + unused), []).append(row.dimension)
-    return Table(("Dimension", "Verdict", "Grounds"), [[names(keys, len(keys)), *said] for said, keys in alike.items()])
+        alike.setdefault((verdict, message(row.reason) + unused), []).append(row)
+    cells = []
+    for said, rows in alike.items():
+        sizes = [row.n_labels for row in rows]
+        size = " to ".join(map(number, sorted({min(sizes), max(sizes)}))) if any(sizes) else ""
+        cells.append([names((row.dimension for row in rows), len(rows)), *said, size])
+    return Table(("Dimension", "Verdict", "Grounds", "Labels compared"), cells)
 
 
 def _swaps(results: Results) -> Iterator[Block]:
@@ -141,7 +146,8 @@ def _swaps(results: Results) -> Iterator[Block]:
     confused = [pair.dimension for pair in results.confused_pairs]
     scales = results.frames["score_counts"].groupby("dimension", sort=False)["score"]
     sizes = scales.size()
-    keys = [key for key in dict.fromkeys([*confused, *swapped["dimension"].unique()]) if sizes[key] <= _CHARTED_POINTS]
+    keys = [key for key in swapped["dimension"].unique() if sizes[key] <= _CHARTED_POINTS]
+    keys.sort(key=lambda key: key not in confused)
     yield Columns(
         [_chart(scales.get_group(key).tolist(), rows_of(pairs[pairs["dimension"] == key])) for key in keys[:_CHARTED]]
     )

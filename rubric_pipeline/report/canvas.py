@@ -13,7 +13,6 @@ from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 
 from rubric_pipeline.report.markup import lines, to_plain
-from rubric_pipeline.report.words import shortened
 
 WIDTH = 400
 """In points, which a phone shows at about their size."""
@@ -77,4 +76,6 @@ def new_axes(height: float, *, left: float, right: float = 12, top: float = 8, b
 
 
 def label(text: str, limit: int = 24) -> str:
-    return shortened(" ".join(lines(to_plain(text))), limit)
+    """A name on one line. A long one loses its middle, since names often differ only at the end."""
+    name = " ".join(lines(to_plain(text)))
+    return name if len(name) <= limit else f"{name[: limit // 2]}…{name[1 - limit // 2 :]}"

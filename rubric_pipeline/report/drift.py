@@ -87,10 +87,14 @@ def _trend(results: Results) -> Iterator[Block]:
 
 
 def _chart(rows: list[Row], measure: str) -> Chart | None:
-    series: dict[str, list[charts.Estimate]] = {}
-    for row in rows:
-        interval = (getattr(row, measure + part) for part in ("", "_low", "_high"))
-        series.setdefault(row.dimension, []).append(charts.Estimate(f"{row.created_at:%Y-%m-%d}", *interval))
+    dates = {row.run_id: f"{row.created_at:%Y-%m-%d}" for row in rows}
+    given = {
+        (row.dimension, row.run_id): [getattr(row, measure + end) for end in ("", "_low", "_high")] for row in rows
+    }
+    series = {
+        key: [charts.Estimate(date, *given.get((key, run), ())) for run, date in dates.items()]
+        for key in dict.fromkeys(row.dimension for row in rows)
+    }
     known = {key: [each.value for each in runs if each.value is not None] for key, runs in series.items()}
     if not (known := {key: values for key, values in known.items() if len(values) > 1}):
         return None

@@ -129,7 +129,7 @@ def _rates(results: Results, slices: list[str]) -> Iterator[Block]:
         fails = f" {bad('fails')}" if (_METRICS[row.metric][1], row.slice) in failed else ""
         cells.setdefault(row.slice, [_name(row)]).append(_rate(row) + fails)
     table = Table(("Slice", *(_METRICS[name][0] for name in measured)), list(cells.values()))
-    yield Fold("These rates with their counts and intervals", [table])
+    yield Fold("The evaluator's rates, with counts and intervals", [table])
 
 
 def _chart(results: Results, rows: list[Row], failed: set[tuple[str, str]], errors: dict[str, float]) -> Chart:

@@ -35,7 +35,7 @@ def uncounted_actions(results: Results) -> Iterator[Action]:
     remedy = "Retrain them, or give them other work."
     if wholly:
         who = "them" if wholly == graders else _who(wholly)
-        remedy = f"Exclude {who} in the evaluator's file to clear agreement and the queue too."
+        remedy = f"To take them out of alpha and the queue too, exclude {who} in the evaluator's file."
     yield Action(
         f"Stop counting {_who(graders)}" + ("" if wholly else f" on {_dimensions(results, dropped)}"),
         f"Against gold, {_what(results, dropped)}. The consensus already leaves those scores out. {remedy}",

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from rubric_pipeline.report import charts
+from rubric_pipeline.report.canvas import label
 from rubric_pipeline.report.document import Block, Chart
 from rubric_pipeline.report.markup import code
 from rubric_pipeline.report.results import Results, Row, rows_of
-from rubric_pipeline.report.words import names, shortened
+from rubric_pipeline.report.words import names
 
 _POINTS = 1_000
 _KAPPAS = 24
@@ -68,7 +69,7 @@ def _kappas(results: Results, rows: list[Row], chosen: list[str]) -> Iterator[Ch
             is_flagged = bool(set(row.findings) - {"good"})
             name = grader if is_one_dimension else row.dimension
             if len(references) > 1 and row.reference == "panel":
-                name = f"{shortened(name, 16)} (panel)"
+                name = f"{label(name, 16)} (panel)"
             lines.append(charts.Estimate(name, *interval, is_flagged))
     reference = " or ".join("the panel" if each == "panel" else each for each in references)
     reading = (

@@ -26,53 +26,53 @@ _RULES = {
     "awaiting_labels": _Rule("Awaiting labels", "Collect labels"),
     "lost_rows": _Rule("Rows that an earlier run had are gone", "Restore the missing rows"),
     "frozen_snapshot": _Rule("Grades come from a model that was not frozen", "Freeze the model that graded"),
-    "ground_truth": _Rule("Not checked against ground truth", "Check the scores against ground truth"),
+    "ground_truth": _Rule("The scores are unchecked", "Check the scores against ground truth"),
     "counted_graders": _Rule("Gold shows no grader to be usable", "Find other graders"),
     "newest_labels": _Rule("The newest labels are worse than the earlier ones", "Review the newest labels"),
-    "min_items": _Rule("Too few items have ground truth", "Add ground truth", "there are {n}"),
+    "min_items": _Rule("Too few items have ground truth", "Add ground truth", "the count is {n}"),
     "min_kappa": _Rule(
         "Scores are too far from gold",
         "Bring the scores closer to gold",
-        "kappa is {figure} over {n} items",
+        "kappa is {figure} over {n} item{s}",
         "scores match gold",
         decimal,
     ),
     "max_false_acceptance": _Rule(
         "Too many bad items are accepted",
         "Stop bad items from being accepted",
-        "{figure} of {n} bad items are accepted",
+        "the evaluator accepts {figure} of {n} bad item{s}",
         "few bad items are accepted",
     ),
     "max_false_rejection": _Rule(
         "Too many good items are rejected",
         "Stop good items from being rejected",
-        "{figure} of {n} good items are rejected",
+        "the evaluator rejects {figure} of {n} good item{s}",
         "few good items are rejected",
     ),
     "min_alpha": _Rule(
         "Graders agree too little",
         "Raise the graders' agreement",
-        "alpha is {figure} over {n} items",
+        "alpha is {figure} over {n} item{s}",
         "graders agree",
         decimal,
     ),
     "min_evaluator_accuracy": _Rule(
         "The evaluator's own answers are wrong too often",
         "Use a more accurate evaluator",
-        "{figure} of {n} answers are right",
+        "it is right on {figure} of {n} item{s}",
         "the evaluator's own answers are right",
     ),
     "max_error_given_generator_error": _Rule(
         "The evaluator shares too many of the generator's errors",
         "Use an evaluator with other blind spots",
-        "it is wrong on {figure} of the generator's {n} errors",
+        "it is wrong on {figure} of the generator's {n} error{s}",
         "the evaluator avoids the generator's errors",
     ),
     "max_missing_share": _Rule(
-        "Too many items got no judgement", "Get the missing judgements", "{figure} of {n} items have none"
+        "Too many items got no judgement", "Fill in the items that got no judgement", "that is {figure} of {n} item{s}"
     ),
     "max_unchecked_share": _Rule(
-        "Too many labels come from unchecked graders", "Check every grader", "they gave {figure} of {n} labels"
+        "Too many labels come from unchecked graders", "Check every grader", "they gave {figure} of {n} label{s}"
     ),
 }
 
@@ -108,7 +108,8 @@ class Failure:
         if check.estimate is None or not self.rule.measure:
             return message(check.finding)
         write = short_of([check.threshold], self.rule.write)
-        found = self.rule.measure.format(figure=figure(check.estimate, check.low, check.high, write), n=f"{check.n:,}")
+        shown = figure(check.estimate, check.low, check.high, write)
+        found = self.rule.measure.format(figure=shown, n=f"{check.n:,}", s="s" * (check.n != 1))
         if check.subject or check.slice != ALL:
             found = f"{_places([check])}, {found}"
         limit = f"{check.threshold * 100:g}%" if check.rule != "min_items" and self.rule.write is percent else None

@@ -23,7 +23,7 @@ from rubric_pipeline.tables.evidence import ALL
 
 _OVERLAPS = 15
 _VALIDITY_ROWS = 40
-_QUANTITIES = {"acceptance_rate": "items that are settled", "evidence_acceptance_rate": "answers with a verdict"}
+_QUANTITIES = {"acceptance_rate": "settled item", "evidence_acceptance_rate": "judged answer"}
 _METHODS = {
     "prediction_powered": " (prediction-powered inference, for a random sample)",
     "rogan_gladen": " (the Rogan-Gladen correction, for a sample chosen by class)",
@@ -83,8 +83,10 @@ def corrected_rates(results: Results, quantity: str) -> Iterator[Block]:
     for row in results.where("corrected_rates", quantity=quantity):
         if row.observed is None:
             continue
-        which = f"{row.n_unchecked:,} unchecked" if row.n_unchecked else f"{row.n_checked:,}"
-        observed = f"Of the {which} {_QUANTITIES[quantity]}, {rate(row.observed)} are accepted."
+        among = counted(row.n_unchecked or row.n_checked, _QUANTITIES[quantity])
+        observed = (
+            f"The evaluator accepts {rate(row.observed)} of {among}{' without ground truth' * bool(row.n_unchecked)}."
+        )
         if row.estimate is None:
             yield Aside(
                 f"{observed} That share is not corrected for errors in grading. {message(sentence(row.reason))}"
@@ -124,7 +126,7 @@ def validity_section(results: Results) -> Section | None:
             ]
         ),
         Table(columns, [_validity(row) for row in overall]),
-        Fold("By dimension", [Table(columns, [_validity(row) for row in parts])]),
+        Fold("The judge against people, by dimension", [Table(columns, [_validity(row) for row in parts])]),
         *the_rest(len(rows), len(overall) + len(parts), "rows", "judge_validity"),
     ]
     return Section("validity", "Judges", "Can the judge stand in for a person?", blocks)

@@ -21,7 +21,7 @@ _STARS = dict.fromkeys((_STRONG, _END_STRONG, _BAD, _END_BAD), "**")
 _MARK = re.compile("([\ufdd0-\ufdd7])")
 _LINE_END = re.compile(r"\r\n|[\r\n]")
 _SETTING = re.compile(r"`([a-z][\w .:,/-]*)`")
-_SAFE_IN_BACKTICKS = re.compile(r"\w([\w .:,@/*-]*[\w*])?")
+_SAFE_IN_BACKTICKS = re.compile(r"\w([\w .:,@/*-]*[\w*/])?")
 _MARKDOWN_SIGN = re.compile(
     r"[\\`*\[\]|~${}#]"
     r"|(?<![^\W_])_|_(?![^\W_])"  # An underscore inside a word emphasises nothing.

@@ -33,7 +33,7 @@ _GLOSSARY = {
     "Bias": (r"\bbias\b", "how far above the right score a grader is on average."),
     "Gate": (r"\bgate\b", "a rule by which a low score on one dimension caps the overall score."),
     "Generator": (r"\bgenerator\b", "the model whose answers are judged."),
-    "Held out": (r"held.out", "kept for checking, and never given for training."),
+    "Held out": (r"held[ -]out", "kept for checking, and never given for training."),
 }
 """Each term, what shows that it is used, and its meaning. Later sections explain their own."""
 

@@ -52,7 +52,7 @@ def queue_actions(results: Results) -> Iterator[Action]:
     if run.n_disputed:
         yield Action(
             f"Rule on {counted(run.n_disputed, 'disputed item')}",
-            "They are kept from training because graders split over a gate or over acceptance. Fill in the top of "
+            "An item is kept from training while its graders are split on whether it passes. Fill in the top of "
             f"{code('queue.csv')}, save a copy outside {code('warehouse/')}, and name it as {code('decisions')}.",
             "queue",
         )

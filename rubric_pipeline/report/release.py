@@ -50,10 +50,10 @@ def release_section(results: Results) -> Section:
     if passed := results.where("release_checks", passed=True):
         table = Table(("Rule", "Finding"), [[code(each.rule), message(each.finding)] for each in passed[:_PASSED]])
         rest = the_rest(len(passed), len(table.rows), "checks", "release_checks")
-        blocks.append(Fold(f"{counted(len(passed), 'check')} passed", [table, *rest]))
+        blocks.append(Fold(f"{counted(len(passed), 'release check')} passed", [table, *rest]))
     if results.run.status == "held":
         blocks += [
-            Paragraph("A named person can accept these reasons, and so release the run:"),
+            Paragraph("In a project, a named person can accept these reasons, and so release the run:"),
             Command(f"rubric-pipeline sign-off {shlex.quote(results.run.evaluator)} --by WHO --reason TEXT"),
         ]
     return Section("release", "Release", "Are the scores fit to train on?", [*blocks, *_sign_offs(results)])

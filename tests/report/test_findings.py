@@ -45,7 +45,7 @@ def test_a_judge_that_fails_one_slice_is_told_which(example, report_in):
     ((name, n),) = example.sql("SELECT slice, n FROM release_checks WHERE NOT passed", "judge")
     (reason,) = report.summary["why"]
     assert f"In {name}, " in reason
-    assert f"of {n} bad items are accepted" in reason
+    assert f"of {n} bad items" in reason
     assert report.says("It shares the generator's errors.")
     assert not report.says("independent")
 
