@@ -5,6 +5,8 @@ from typing import Any
 
 import click
 
+from rubric_pipeline.commands.compare import compare
+from rubric_pipeline.commands.diff import diff
 from rubric_pipeline.commands.export import export
 from rubric_pipeline.commands.init import init
 from rubric_pipeline.commands.loose import report, score
@@ -33,7 +35,23 @@ class _Commands(click.Group):
 @click.group(
     "rubric-pipeline",
     cls=_Commands,
-    commands=[init, validate, run, report, score, status, sign_off, carry_over, assign, export, ui, simulate, prune],
+    commands=[
+        init,
+        validate,
+        run,
+        report,
+        score,
+        status,
+        diff,
+        compare,
+        sign_off,
+        carry_over,
+        assign,
+        export,
+        ui,
+        simulate,
+        prune,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.option("--project", metavar="DIR", help="The project folder. It may also be given after the command.")

@@ -3,14 +3,13 @@
 Arrays have an entry for each row of the table `labels`.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
+from rubric_pipeline.drift.label_index import LabelIndex
 from rubric_pipeline.drift.previous import Previous
 from rubric_pipeline.labels.columns import NO_TIME, narrowest
 from rubric_pipeline.labels.labels import Labels
@@ -19,10 +18,8 @@ from rubric_pipeline.tables.declare import Tables, frame
 from rubric_pipeline.tables.drift import ARRIVALS
 from rubric_pipeline.warehouse.database import Connection
 
-_ROWS_AT_A_TIME = 250_000
 _REPEATS = ("duplicate", "superseded")
 _DIFFERING_IN_A_NEW_ROUND = 1 / 20
-_NAMES = ("dimension", "item_id", "grader_id")
 
 
 @dataclass(frozen=True)
@@ -48,7 +45,7 @@ def trace_arrivals(
     One whose score was changed where it stood keeps its place: to call only the changed ones new would pick out the
     disagreements. One that was given again, in a further row, is new.
     """
-    index, own = _Index(labels, tables["labels"], connection), tables["labels"]
+    index, own = LabelIndex(labels, tables["labels"], connection), tables["labels"]
     known = connection.execute("SELECT DISTINCT epoch_us(arrived_at) AS at FROM arrivals").fetchnumpy()["at"]
     moments = np.append(NO_TIME, np.sort(known))
     # The order must hold even if this machine's clock is behind.
@@ -68,9 +65,7 @@ def trace_arrivals(
     run[_given_again(index, tables["excluded_labels"], moved != 0)] = newest
 
     if not previous.is_alike:
-        of_people = np.isin(labels.rubric.keys, previous.dimensions)[:, None]
-        still_counts = np.where(labels.graders.isin(labels.models), labels.graders.isin(previous.models), of_people)
-        starts_afresh = ~still_counts[index.dimension, index.grader]
+        starts_afresh = ~previous.still_counts(labels)[index.dimension, index.grader]
         run[starts_afresh] = moved[starts_afresh] = 0
     rescored = Arrivals.all_at_once(labels, 0).rescored
     rows = np.flatnonzero(moved)
@@ -103,47 +98,7 @@ def first_of_items(item: Ints, position: Ints, n_items: int) -> Ints:
     return first
 
 
-class _Index:
-    """Finds the row of a label that is given by its ids. Rows are sorted by dimension, item and grader."""
-
-    def __init__(self, labels: Labels, own: pd.DataFrame, connection: Connection) -> None:
-        self.dimension, self.item, self.grader = (own[name].array.codes for name in _NAMES)
-        self.ids = dict(
-            zip(_NAMES, (pd.Index(labels.rubric.keys, dtype="str"), labels.items, labels.graders), strict=True)
-        )
-        self._connection = connection
-        self._kind = np.int32 if len(labels.ratings) * len(labels.items) * len(labels.graders) < 2**31 else np.int64
-        self._cells = self._cell(self.dimension, self.item, self.grader)
-        for name, ids in self.ids.items():
-            numbers = {name: pa.array(ids.array), "number": np.arange(len(ids), dtype=np.int32)}
-            connection.register(f"{name}_numbers", pa.table(numbers))
-
-    def rows_of(self, dimension: Ints, item: Ints, grader: Ints) -> tuple[Ints, Flags]:
-        """The rows of those that are here, and which those are."""
-        cells = self._cell(dimension, item, grader)
-        rows = np.searchsorted(self._cells, cells)
-        is_here = (self._cells.take(rows, mode="clip") == cells) & (dimension >= 0) & (item >= 0) & (grader >= 0)
-        return rows[is_here], is_here
-
-    def matches(self, source: str, value: str) -> Iterator[tuple[Ints, np.ndarray]]:
-        """The rows that the previous run's table `source` has too, with its `value` for each, a part at a time."""
-        numbers = ", ".join(f"{name}_numbers.number" for name in _NAMES)
-        joins = " ".join(f"JOIN {name}_numbers USING ({name})" for name in _NAMES)
-        result = self._connection.sql(f"SELECT {numbers}, {value} FROM {source} {joins}")
-        for part in result.to_arrow_reader(_ROWS_AT_A_TIME):
-            *cell, values = (column.to_numpy() for column in part.columns)
-            rows, is_here = self.rows_of(*cell)
-            yield rows, values[is_here]
-
-    def _cell(self, dimension: Ints, item: Ints, grader: Ints) -> Ints:
-        cell = dimension.astype(self._kind)
-        for name, number in (("item_id", item), ("grader_id", grader)):
-            cell *= len(self.ids[name])
-            cell += number
-        return cell
-
-
-def _given_again(index: _Index, excluded: pd.DataFrame, has_moved: Flags) -> Ints:
+def _given_again(index: LabelIndex, excluded: pd.DataFrame, has_moved: Flags) -> Ints:
     """The labels that have more rows than they had, unless so few differ that the further rows are only a copy."""
     if not has_moved.any():
         return np.empty(0, np.intp)

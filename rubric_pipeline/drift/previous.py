@@ -3,7 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from rubric_pipeline.config.conditions import Conditions
+from rubric_pipeline.labels.labels import Labels
+from rubric_pipeline.ratings import Flags
 from rubric_pipeline.records.entries import RunRecord
 from rubric_pipeline.records.history import History
 from rubric_pipeline.warehouse.database import Connection
@@ -22,11 +26,16 @@ class Previous:
     is_alike: bool
     """Whether all its labels do."""
 
+    def still_counts(self, labels: Labels) -> Flags:
+        """For each dimension and grader, whether a label in that run was given under the present conditions."""
+        of_people = np.isin(labels.rubric.keys, self.dimensions)[:, None]
+        return np.where(labels.graders.isin(labels.models), labels.graders.isin(self.models), of_people)
+
 
 def previous_run(history: History) -> Previous | None:
     """The evaluator's last run all of whose labels still count; failing that its last run, if any of them do."""
     keys = list(dict.fromkeys(change.key for change in reversed(history.changes)))
-    runs = (_previous(history, record) for key in keys if (record := history.records.last_run(key)))
+    runs = (continuing(history, record) for key in keys if (record := history.records.last_run(key)))
     # A run made between a rewording and its carry-over set labels aside, and so forgot when they came.
     stated = [(f"{each.at:%Y%m%d-%H%M%S-%f}", each) for each in history.carry_overs() if each.from_key in keys]
     last = None
@@ -38,7 +47,8 @@ def previous_run(history: History) -> Previous | None:
     return last if last and (last.dimensions or last.models) else None
 
 
-def _previous(history: History, record: RunRecord) -> Previous:
+def continuing(history: History, record: RunRecord) -> Previous:
+    """A run on record, with how much of it holds under the present conditions."""
     old, new = history.conditions(record.key), history.present
     dimensions = [key for key in new.wording if old.of_person(key) in history.carried_to(new.of_person(key))]
     models = [name for name in new.models if _of_model(old, name) in history.carried_to(_of_model(new, name))]

@@ -22,7 +22,7 @@ from rubric_pipeline.release.checks import Check
 from rubric_pipeline.scores.scoring import Scored
 from rubric_pipeline.stats.intervals import Estimate
 from rubric_pipeline.tables.declare import Tables, frame
-from rubric_pipeline.tables.drift import CHANGES, TREND
+from rubric_pipeline.tables.drift import CHANGES, GOLD_VERDICTS, TREND
 from rubric_pipeline.warehouse.database import reading
 
 
@@ -67,6 +67,8 @@ def track_changes(ingested: Ingested, scored: Scored | None) -> Changes:
     found += since_last_run
     rows = [_summary(timeline, previous, found), *found]
     tables = {"changes": frame(CHANGES, map(asdict, rows)), "arrivals": arrivals_table(labels, own, past.arrivals)}
+    verdicts = {"gold_accepts": scored.trial.truth, "graders_accept": scored.trial.verdict}
+    tables["gold_verdicts"] = frame(GOLD_VERDICTS, {"item_id": labels.item_ids(scored.trial.items), **verdicts})
     return Changes(tables, checks, past.trend, kappas_against_gold(labels, scored.trial))
 
 

@@ -63,10 +63,10 @@ def scan(value: Floats, group: Ints, item: Ints, stratum: Ints, band: Ints, shap
     place, size, total = units // n_items, np.bincount(unit).astype(float), np.bincount(unit, centred)
     owner = place // n_bands
 
-    def of_groups(of: Floats) -> Floats:
+    def of_groups(of: np.ndarray) -> np.ndarray:
         return np.bincount(owner, of, n_groups)
 
-    def sides(of: Floats) -> tuple[Floats, Floats]:
+    def sides(of: np.ndarray) -> tuple[Floats, Floats]:
         running = np.bincount(place, of, n_groups * n_bands).reshape(n_groups, n_bands).cumsum(axis=1)
         return running[:, :-1], running[:, -1:] - running[:, :-1]
 

@@ -56,3 +56,15 @@ ARRIVALS = table(
     dimension=coded("The label's dimension. Null on an item's row.", null=True),
     arrived_at=moment("When the run that first had it was made, in UTC.", null=False),
 )
+
+GOLD_VERDICTS = table(
+    "gold_verdicts",
+    "graded item that has gold",
+    item_id=coded("The item."),
+    gold_accepts=flag("Whether gold's own gated score is accepted. Null where gold is incomplete.", null=True),
+    graders_accept=flag(
+        "Whether the graders' is, as the release rules judge it: without decisions, and with the counted graders "
+        "chosen on the other half of the gold. Null where it is disputed or incomplete.",
+        null=True,
+    ),
+)
