@@ -7,6 +7,7 @@ from rubric_pipeline.report.document import (
     Action,
     Aside,
     Block,
+    Bullets,
     Card,
     Chart,
     Columns,
@@ -20,7 +21,7 @@ from rubric_pipeline.report.markup import code, message
 from rubric_pipeline.report.results import Results, Row, rows_of
 from rubric_pipeline.report.words import decimal, figure, moment, names, number, rate
 
-_CHANGES = 12
+_CHANGES = 8
 _CHARTED = 6
 _ROWS = 40
 _KINDS = {
@@ -38,11 +39,11 @@ def drift_section(results: Results) -> Section | None:
     changes, has_history = results["changes"], results.frames["trend"]["run_id"].nunique() > 1
     if not has_history and len(changes) < 2 and not any(change.remedy for change in changes):
         return None
-    moved = [change for change in changes if change.is_change]
     blocks: list[Block] = [Paragraph(_told(change)) for change in changes if not change.is_change]
-    if moved:
-        cards = [Card(_KINDS[change.kind][0], [Paragraph(_told(change))]) for change in moved[:_CHANGES]]
-        blocks += [Columns(cards), *the_rest(len(moved), len(cards), "changes", "changes")]
+    for kind, (title, _) in _KINDS.items():
+        if moved := results.where("changes", kind=kind, is_change=True):
+            rest = the_rest(len(moved), _CHANGES, "such changes", "changes")
+            blocks.append(Card(title, [Bullets([_told(change) for change in moved[:_CHANGES]]), *rest]))
     if has_history:
         blocks += _trend(results)
     return Section("changes", "Changes", "What has changed?", blocks)
@@ -99,8 +100,7 @@ def _chart(rows: list[Row], measure: str) -> Chart | None:
     if not (known := {key: values for key, values in known.items() if len(values) > 1}):
         return None
     key, values = max(known.items(), key=lambda each: abs(each[1][-1] - each[1][0]))
-    reading = (
-        f"The furthest move is on {code(key)}, from {decimal(values[0])} to {decimal(values[-1])}. "
-        "The band is the 95% interval."
-    )
+    first, last = decimal(values[0]), decimal(values[-1])
+    reading = f"{code(key)} moved most, from {first} to {last}." if first != last else "Each ends where it began."
+    reading += " The band is the 95% interval."
     return Chart(_MEASURES[measure], reading, charts.trend({key: series[key] for key in known}))

@@ -75,6 +75,7 @@ _RULES = {
         "Too many labels come from unchecked graders", "Check every grader", "they gave {figure} of {n} label{s}"
     ),
 }
+_GROUNDS_FOR_RELEASE = ("max_false_acceptance", "max_false_rejection", "min_kappa")
 
 
 @dataclass(frozen=True)
@@ -87,8 +88,7 @@ class Failure:
     @property
     def worst(self) -> Row:
         """The check that speaks for the rest: an outright failure if any, overall if any, furthest from passing."""
-        sign = 1 if self.checks[0].rule.startswith("min_") else -1
-        return min(self.checks, key=lambda c: (_is_unproven(c), c.slice != ALL, sign * (c.estimate or 0)))
+        return min(self.checks, key=lambda c: (_is_unproven(c), c.slice != ALL, _margin(c)))
 
     @property
     def title(self) -> str:
@@ -107,11 +107,6 @@ class Failure:
     def _grounds(self, check: Row) -> str:
         if check.estimate is None or not self.rule.measure:
             return message(check.finding)
-        write = short_of([check.threshold], self.rule.write)
-        shown = figure(check.estimate, check.low, check.high, write)
-        found = self.rule.measure.format(figure=shown, n=f"{check.n:,}", s="s" * (check.n != 1))
-        if check.subject or check.slice != ALL:
-            found = f"{_places([check])}, {found}"
         limit = f"{check.threshold * 100:g}%" if check.rule != "min_items" and self.rule.write is percent else None
         side = "at least" if check.rule.startswith("min_") else "at most"
         what = (
@@ -121,7 +116,7 @@ class Failure:
             if check.rule == "min_items"
             else "the rule allows"
         )
-        return f"{found[0].upper()}{found[1:]}; {what} {side} {limit or f'{check.threshold:g}'}."
+        return f"{_measured(check)}; {what} {side} {limit or f'{check.threshold:g}'}."
 
 
 def failures(results: Results) -> list[Failure]:
@@ -130,6 +125,19 @@ def failures(results: Results) -> list[Failure]:
         groups.setdefault((check.rule, check.basis), []).append(check)
     ordered = sorted(groups, key=lambda group: list(_RULES).index(group[0]))
     return [Failure(_RULES[rule], groups[rule, basis]) for rule, basis in ordered]
+
+
+def why(results: Results) -> list[str]:
+    """A line for each rule that fails. If none does, the figures that a release rests on, each at its weakest."""
+    if failed := failures(results):
+        return [failure.reason for failure in failed]
+    passed = (results.where("release_checks", rule=rule, slice=ALL) for rule in _GROUNDS_FOR_RELEASE)
+    return [
+        _measured(min(checks, key=_margin))
+        + (", the lowest of any dimension." if checks[0].subject and checks[1:] else ".")
+        for checks in passed
+        if checks
+    ]
 
 
 def missing_input_actions(results: Results) -> Iterator[Action]:
@@ -177,6 +185,20 @@ def data_actions(results: Results) -> Iterator[Action]:
             slices = f"That includes {listed(f'{n:,} in {code(name)}' for name, n in needs.items())}. " if needs else ""
             detail = f"{slices}If the figures stay as they are, that would {outcome}."
             yield Action(f"Collect about {counted(total, what)}", detail, "release")
+
+
+def _measured(check: Row) -> str:
+    rule = _RULES[check.rule]
+    shown = figure(check.estimate, check.low, check.high, short_of([check.threshold], rule.write))
+    found = rule.measure.format(figure=shown, n=f"{check.n:,}", s="s" * (check.n != 1))
+    if check.subject or check.slice != ALL:
+        found = f"{_places([check])}, {found}"
+    return found[0].upper() + found[1:]
+
+
+def _margin(check: Row) -> float:
+    """Lower is worse, among the checks of one rule."""
+    return (check.estimate or 0) * (1 if check.rule.startswith("min_") else -1)
 
 
 def _holds(results: Results) -> list[Failure]:

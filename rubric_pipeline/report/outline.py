@@ -43,7 +43,7 @@ def outline(results: Results) -> Document:
     previous = f"../../{run.previous_key}/{run.previous_run_id}/report.html"
     rubric = f"Rubric {run.rubric_name}, version {run.rubric_version}. " if run.rubric_name else ""
     headline, actions = release.headline(results), list(_actions(results))
-    why = [failure.reason for failure in holds.failures(results)]
+    why = holds.why(results)
     opening = " ".join([headline, *why, *(f"{action.title} {action.detail}" for action in actions)]).lower()
     return Document(
         evaluator=run.evaluator,
@@ -75,7 +75,7 @@ def _actions(results: Results) -> Iterator[Action]:
     )
     yield from of_inputs if is_blocked else []  # Ids that match nothing are the likeliest cause.
     yield from holds.missing_input_actions(results)
-    yield from drift.drift_actions(results, "newest_labels", "grader")
+    yield from drift.drift_actions(results, "grader", "newest_labels")
     yield from anchors.anchor_actions(results, "panel", "cuts")
     yield from grader_actions.uncounted_actions(results)
     yield from holds.hold_actions(results)

@@ -15,6 +15,8 @@ def test_with_nothing_wrong_it_says_so(project, report_on):
     report = report_on(project.root)
     assert (report.summary["status"], report.summary["actions"]) == ("released", [])
     assert report.says("Nothing needs doing.")
+    ((n,),) = report.sql("SELECT n FROM release_checks WHERE rule = 'max_false_acceptance'")
+    assert report.summary["why"][0].endswith(f"of {n} bad items.")
     assert report.says("80 scored items may be used for training.")
 
 
@@ -188,3 +190,31 @@ def test_a_grader_who_drifts_is_named_with_the_trend(project, run):
     assert report.summary["action_titles"][0] == "Find out what changed for b."
     assert all(report.says(finding) for (finding,) in report.sql("SELECT finding FROM changes"))
     assert report.says("Alpha over runs")
+
+
+def test_related_models_and_their_shared_errors_are_named(project, run):
+    def model(name, family):
+        return {
+            "observed_model_snapshot": name,
+            "observed_vendor": family,
+            "observed_family": family,
+            "prompt_hash": "ab",
+        }
+
+    # Of 40 items, the generator is wrong on the first 10, `kin` on the first 8 and `other` on items 4 to 9.
+    wrong = {"kin": range(8), "other": range(4, 10)}
+    rows = [(i, "A", "AB"[i < 10], name, "AB"[i in items]) for i in range(40) for name, items in wrong.items()]
+    project.table("evidence.csv", rows, ("item_id", "truth", "generator_answer", "model", "evaluator_answer"))
+    project.evaluator(
+        rubric=None,
+        labels=None,
+        models={"kin": model("kin", "x"), "other": model("other", "y")},
+        generator=model("writer", "x"),
+        held_out={"evidence": "evidence.csv", "evaluator": "kin"},
+    )
+    report = run()
+    assert report.says("kin is of the generator's family")
+    assert report.says("wrong on 80% (49% to 94%) of the 10 items that the generator got wrong, against 20%")
+    assert report.says("8 and 6 4 (1 if unrelated)")
+    assert report.says("Blinding is not verified.")
+    assert not report.says("independent")
