@@ -1,6 +1,6 @@
 """`rubric-pipeline run` beside pandas, krippendorff and scikit-learn, as whole processes on the same labels.
 
-Usage: speed.py [PART...], of: intervals, scale, shapes, evaluators, huge. All take about half an hour and 15 GB of disk.
+Usage: speed.py [PART...], of: intervals, scale, shapes, evaluators, huge. The last needs 15 GB of disk.
 """
 
 import secrets

@@ -13,16 +13,16 @@ REPORT_FILES = ("report.html", "report.md", "summary.json", "evidence.yaml")
 INTRODUCTION = """\
 # The tables
 
-Each run's `results.duckdb` has every table below, even when it is empty. Each has `config_key`, the key of the configuration
-that it was computed under. An undefined figure is null, with the reason beside it. In a large run, some tables are views over
-ones named `stored_*`, which are not part of the interface.
+Each run's `results.duckdb` has every table below, even when it is empty. Each has `config_key`, the key of the
+configuration that it was computed under. An undefined figure is null, with the reason beside it. In a large run, some
+tables are views over the schema `stored`, which is not part of the interface.
 
 `make generated` writes this page from the declarations in `rubric_pipeline/tables/`.
 
 ## gated_scores
 
-The rows of `item_scores` that are accepted or rejected and are not held out, with `run_id` added. On a held run, every query
-of it raises an error that gives the reasons.
+The rows of `item_scores` that are accepted or rejected and are not held out, with `run_id` added. On a held run,
+every query of it raises an error that gives the reasons.
 """
 
 

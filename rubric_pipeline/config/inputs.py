@@ -1,6 +1,5 @@
 """The input files that a configuration names, and their digests."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -9,6 +8,7 @@ from rubric_pipeline.config.configuration import Configuration
 from rubric_pipeline.config.source import Source
 from rubric_pipeline.digests import digest_of_file
 from rubric_pipeline.errors import InputError, Problem, refusal
+from rubric_pipeline.threads import in_threads
 
 Role = Literal["labels", "gold", "decisions", "items", "development", "evidence"]
 
@@ -72,5 +72,4 @@ def find_inputs(configuration: Configuration) -> list[InputFile]:
 
 def digest_inputs(files: list[InputFile]) -> list[str]:
     """Each file's SHA-256."""
-    with ThreadPoolExecutor(2) as pool:
-        return list(pool.map(digest_of_file, [file.path for file in files]))
+    return list(in_threads(digest_of_file, [file.path for file in files]))

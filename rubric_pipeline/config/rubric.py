@@ -101,6 +101,10 @@ class Rubric(Strict):
         return [dimension.key for dimension in self.dimensions]
 
     @property
+    def by_key(self) -> dict[str, Dimension]:
+        return {dimension.key: dimension for dimension in self.dimensions}
+
+    @property
     def scored(self) -> list[Dimension]:
         """The dimensions that an item's overall score depends on: those that are weighted or gated."""
         gated = {gate.dimension for gate in self.gates}

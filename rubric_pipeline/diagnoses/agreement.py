@@ -13,6 +13,7 @@ from rubric_pipeline.stats.grader_pairs import grader_pairs
 from rubric_pipeline.stats.intervals import Estimate
 from rubric_pipeline.tables.agreement import AGREEMENT, GRADER_PAIRS
 from rubric_pipeline.tables.declare import Tables, frame
+from rubric_pipeline.threads import for_each
 
 _SOLID, _TENTATIVE, _WEAK = 0.8, 0.667, 0.4
 _NEARLY_ALL = 0.85
@@ -21,9 +22,8 @@ _FAR_BELOW_CHANCE = -0.2
 
 def measure_agreement(labels: Labels) -> Tables:
     """The tables `agreement` and `grader_pairs`, over all graders. Dimensions are never pooled."""
-    keys = labels.rubric.keys
-    rows = [{"dimension": key, **_panel_agreement(labels.ratings[key])} for key in keys]
-    pairs = stacked({key: _pair_columns(labels.ratings[key]) for key in keys})
+    rows = [{"dimension": key, **row} for key, row in for_each(_panel_agreement, labels.ratings).items()]
+    pairs = stacked(for_each(_pair_columns, labels.ratings))
     for name in ("grader_a", "grader_b"):
         pairs[name] = pd.Categorical.from_codes(pairs[name], labels.graders)
     pairs["reason"] = pd.Categorical.from_codes(np.isnan(pairs["kappa"]).astype(int) - 1, ["no variation"])

@@ -1,5 +1,6 @@
 """The tables about a rubric's anchors: which points are used, which are swapped, and which are confused."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from rubric_pipeline.stats.intervals import Z_95
 from rubric_pipeline.stats.swaps import swap_rates
 from rubric_pipeline.tables.anchors import ANCHOR_PAIRS, ANCHOR_VERDICTS, MAX_POINTS_ALL_PAIRED, SCORE_COUNTS
 from rubric_pipeline.tables.declare import Tables, frame
+from rubric_pipeline.threads import in_threads
 
 _BINS = 10
 _EXAMPLES = 5
@@ -23,19 +25,21 @@ Columns = dict[str, Any]
 
 def diagnose_anchors(labels: Labels) -> Tables:
     """`anchor_pairs`, `anchor_verdicts` and `score_counts`, in the rubric's order of dimensions."""
-    pairs, verdicts, counts = [], [], []
-    for key in labels.rubric.keys:
-        ratings = labels.ratings[key]
-        verdict = judge_anchors(ratings, labels.gold[key], len(labels.rubric.keys))
-        counts.append(_score_counts(key, ratings))
-        verdicts.append(_verdict_row(key, verdict, ratings, counts[-1]["n"]))
-        if not ratings.is_continuous:
-            pairs.append(_pairs(labels, key, verdict))
+    found = list(in_threads(partial(_diagnose, labels), labels.rubric.keys))
+    pairs, verdicts, counts = ([each for each in column if each] for column in zip(*found, strict=True))
     return {
         "anchor_pairs": frame(ANCHOR_PAIRS, _joined(pairs) if pairs else ()),
         "anchor_verdicts": frame(ANCHOR_VERDICTS, verdicts),
         "score_counts": frame(SCORE_COUNTS, _joined(counts)),
     }
+
+
+def _diagnose(labels: Labels, key: str) -> tuple[Columns, Columns, Columns]:
+    ratings = labels.ratings[key]
+    verdict = judge_anchors(ratings, labels.gold[key], len(labels.rubric.keys))
+    counts = _score_counts(key, ratings)
+    pairs = {} if ratings.is_continuous else _pairs(labels, key, verdict)
+    return pairs, _verdict_row(key, verdict, ratings, counts["n"]), counts
 
 
 def _joined(parts: list[Columns]) -> Columns:

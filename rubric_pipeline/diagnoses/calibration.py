@@ -17,6 +17,7 @@ from rubric_pipeline.stats.references import against_gold, against_panel
 from rubric_pipeline.stats.traits import Comparison, compare, disqualifications, traits
 from rubric_pipeline.tables.calibration import CALIBRATION, DISQUALIFYING, FINDINGS, GRADER_GROUPS, NO_FINDING
 from rubric_pipeline.tables.declare import Tables, frame
+from rubric_pipeline.threads import for_each
 
 _REFERENCES = ("gold", "panel")
 _MIN_PANEL = 3
@@ -43,10 +44,10 @@ def calibrate(labels: Labels) -> Tables:
     """The tables `calibration`, `copies` and `grader_groups`."""
     keys, ratings = labels.rubric.keys, labels.ratings
     n_labels = {key: np.bincount(ratings[key].grader, minlength=len(labels.graders)) for key in keys}
-    groups = {key: grader_groups(ratings[key]) for key in keys}
+    groups = for_each(grader_groups, ratings)
     gold = _gold(labels)
     lacks_gold = any(((n_labels[key] > 0) & (gold[key].tables.n < MIN_ITEMS)).any() for key in keys)
-    panel = {key: _panel(ratings[key], groups[key]) for key in keys} if lacks_gold else {}
+    panel = for_each(lambda key: _panel(ratings[key], groups[key]), {key: key for key in keys if lacks_gold})
     by_gold, by_panel = (
         {key: _Verdicts(each[key], found) for key, found in traits(each).items()} for each in (gold, panel)
     )

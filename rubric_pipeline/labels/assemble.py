@@ -16,6 +16,7 @@ from rubric_pipeline.labels.scored_rows import Answers, ScoredRows
 from rubric_pipeline.ratings import Floats, Ints, Ratings
 from rubric_pipeline.tables.declare import Tables, frame
 from rubric_pipeline.tables.labels import DECISIONS, GOLD, LABELS
+from rubric_pipeline.threads import for_each
 
 _GIVEN = (None, "not_applicable", "no_grade", "blank", "off_scale", "unreadable")
 """A row with one of these reasons shows that its item was put to its grader."""
@@ -38,7 +39,7 @@ class Settled:
         given = slice(None) if is_given.all() else is_given
         items, graders = rows.item.used(given).sort(), rows.grader.used(given).sort()
         item, grader = rows.item.numbers_in(items), rows.grader.numbers_in(graders)
-        answers = {dimension.key: rows.answers(dimension, item, grader) for dimension in rubric.dimensions}
+        answers = for_each(lambda dimension: rows.answers(dimension, item, grader), rubric.by_key)
         return cls(rows, items, graders, item, grader, answers)
 
     def ratings(self, dimension: Dimension, items: pa.Array) -> Ratings:
@@ -75,7 +76,7 @@ def assemble(rubric: Rubric, labels: Settled, gold: Settled, decisions: Settled,
         rubric=rubric,
         items=index_of(items),
         graders=index_of(labels.graders),
-        ratings={each.key: labels.ratings(each, items) for each in dimensions},
+        ratings=for_each(lambda dimension: labels.ratings(dimension, items), rubric.by_key),
         gold=medians,
         gold_not_applicable={key: each[(each >= 0) & np.isnan(medians[key][each])] for key, each in marked.items()},
         gold_panel=panels,

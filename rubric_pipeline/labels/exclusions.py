@@ -61,7 +61,7 @@ def refuse_too_many_invalid(configuration: Configuration, excluded: pd.DataFrame
 
 
 def _problem(configuration: Configuration, row: dict[str, str]) -> Problem:
-    dimensions = {each.key: each for each in configuration.rubric.dimensions} if configuration.rubric else {}
+    dimensions = configuration.rubric.by_key if configuration.rubric else {}
     key, value = row["dimension"], f'"{row["value"][:60]}"' if isinstance(row["value"], str) else "the row"
     if row["input"] == "evidence":
         message, remedy = _OF_EVIDENCE[row["reason"]]

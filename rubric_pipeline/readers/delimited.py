@@ -14,9 +14,10 @@ from numpy.typing import NDArray
 
 from rubric_pipeline.readers import limits
 from rubric_pipeline.readers.coded import TEXT, without_blanks
-from rubric_pipeline.readers.grid import WHOLE, Batch, Grid, in_threads
+from rubric_pipeline.readers.grid import WHOLE, Batch, Grid
 from rubric_pipeline.readers.names import HEADER_ROWS, Names
 from rubric_pipeline.readers.quotes import Dialect, row_blocks
+from rubric_pipeline.threads import in_threads
 
 _HEAD_BYTES = 1 << 20
 

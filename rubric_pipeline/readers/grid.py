@@ -1,11 +1,7 @@
 """A table as the file has it: headers and text cells, with no meaning given to either."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -14,10 +10,6 @@ from numpy.typing import NDArray
 from rubric_pipeline.readers.coded import compacted, constant, is_empty
 
 WHOLE = np.iinfo(np.int32).max
-_THREADS = min(4, pa.cpu_count())
-
-Given = TypeVar("Given")
-Made = TypeVar("Made")
 
 
 @dataclass(frozen=True)
@@ -61,19 +53,3 @@ class Grid:
         """A column's first cells that are not empty."""
         columns = (batch.column(position).drop_null()[:size].cast(pa.string()) for batch in self.batches)
         return list(islice(chain.from_iterable(column.to_pylist() for column in columns), size))
-
-
-def in_threads(work: Callable[[Given], Made], parts: Iterable[Given]) -> Iterator[Made]:
-    """`map`, on a few threads, with only a few parts in memory. A single part starts no thread."""
-    parts = iter(parts)
-    first = list(islice(parts, 2))
-    if len(first) < 2:
-        yield from map(work, first)
-        return
-    with ThreadPoolExecutor(_THREADS) as pool:
-        running: deque[Future[Made]] = deque()
-        for part in chain(first, parts):
-            running.append(pool.submit(work, part))
-            if len(running) > _THREADS:
-                yield running.popleft().result()
-        yield from (future.result() for future in running)

@@ -14,10 +14,11 @@ from numpy.typing import NDArray
 
 from rubric_pipeline.readers import limits
 from rubric_pipeline.readers.coded import without_blanks
-from rubric_pipeline.readers.grid import WHOLE, Batch, Grid, in_threads
+from rubric_pipeline.readers.grid import WHOLE, Batch, Grid
 from rubric_pipeline.readers.json_text import Record, as_text, first_object, line_records
 from rubric_pipeline.readers.names import Names
 from rubric_pipeline.readers.text import NEWLINE
+from rubric_pipeline.threads import in_threads
 
 _NESTED_KEYS = 3
 _PIECE_ROWS = 1000

@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from rubric_pipeline.readers.cells import Scores, may_be_thousands, slug
 from rubric_pipeline.readers.coded import codes_of, compacted, constant, from_codes, is_empty, overwritten, recoded
-from rubric_pipeline.readers.grid import WHOLE, Batch, Grid, in_threads
+from rubric_pipeline.readers.grid import WHOLE, Batch, Grid
 from rubric_pipeline.readers.layout import SUMMARY, Layout
 from rubric_pipeline.readers.names import Names
 from rubric_pipeline.readers.times import date_orders, times
+from rubric_pipeline.threads import in_threads
 
 _TIMES = ("time", "answered_at", "revealed_at")
 _MAY_BE_LEFT_OFF = ("note", "time", "rubric_version", "model", "decided_by", "item_ref", "text", "resolution_ref")

@@ -40,7 +40,7 @@ class Outcome:
 
 def decide(votes: Votes) -> Outcome:
     formula = Formula(votes.rubric)
-    parts = [_decide(votes, formula, block) for block in votes.blocks()]
+    parts = votes.in_blocks(lambda block: _decide(votes, formula, block))
     return Outcome(*(np.concatenate([getattr(part, each.name) for part in parts], axis=-1) for each in fields(Outcome)))
 
 

@@ -1,6 +1,7 @@
 """The scoring step: consensus, each grader's own scores, and the items' gated scores."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,11 +15,12 @@ from rubric_pipeline.scores.against_gold import GoldTrial, try_against_gold
 from rubric_pipeline.scores.formula import Formula
 from rubric_pipeline.scores.outcome import Outcome, decide
 from rubric_pipeline.scores.patterns import key_lists
-from rubric_pipeline.scores.votes import Votes, counted_or_all
+from rubric_pipeline.scores.votes import Block, Votes, counted_or_all
 from rubric_pipeline.stats.consensus import consensus
 from rubric_pipeline.tables.calibration import DISQUALIFYING
 from rubric_pipeline.tables.declare import Tables, frame
 from rubric_pipeline.tables.scores import CONSENSUS, GRADER_SCORES, ITEM_SCORES, STATUSES
+from rubric_pipeline.threads import in_threads
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ def score_items(configuration: Configuration, graded: Graded, calibration: pd.Da
         ratings=list(labels.ratings.values()),
         not_applicable=list(labels.not_applicable.values()),
         counted=list(counted.values()),
-        consensus=[consensus(ratings.by_graders(counted[key])) for key, ratings in labels.ratings.items()],
+        consensus=list(in_threads(lambda key: consensus(labels.ratings[key].by_graders(counted[key])), counted)),
         decisions=list(labels.decisions.values()),
     )
     outcome = decide(votes)
@@ -91,16 +93,16 @@ def _consensus(labels: Labels, votes: Votes) -> pd.DataFrame:
 
 def _grader_scores(labels: Labels, votes: Votes) -> pd.DataFrame:
     formula = Formula(labels.rubric)
-    items, graders, raws, overalls, gates = [], [], [], [], []
-    for block in votes.blocks():
+
+    def score(block: Block) -> tuple[Any, ...]:
         is_answered = ~np.isnan(block.score) | (block.is_not_applicable & formula.may_not_apply[:, None])
         raw = np.where(is_answered[formula.is_needed].all(axis=0), formula.raw(block.score), np.nan)
         trips = formula.trips(block.score)
-        items.append((block.item + block.items.start).astype(np.int32))
-        graders.append(block.grader.astype(np.int32))
-        raws.append(raw)
-        overalls.append(formula.overall(raw, formula.cap(trips)))
-        gates.append(key_lists(labels.rubric.keys, formula.by_dimension(trips)))
+        item, grader = (block.item + block.items.start).astype(np.int32), block.grader.astype(np.int32)
+        gates = key_lists(labels.rubric.keys, formula.by_dimension(trips))
+        return item, grader, raw, formula.overall(raw, formula.cap(trips)), gates
+
+    items, graders, raws, overalls, gates = zip(*votes.in_blocks(score), strict=True)
     columns = {
         "item_id": labels.item_ids(np.concatenate(items)),
         "grader_id": labels.grader_ids(np.concatenate(graders)),

@@ -1,6 +1,6 @@
 """What items are scored from, and its layout as one column for each item and grader."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,8 +8,9 @@ import numpy as np
 from rubric_pipeline.config.rubric import Rubric
 from rubric_pipeline.labels.labels import Labels
 from rubric_pipeline.ratings import Flags, Floats, Ints, Ratings
+from rubric_pipeline.threads import Made, in_threads
 
-_CELLS_A_BLOCK = 200_000
+_CELLS_A_BLOCK = 500_000
 
 
 @dataclass(frozen=True)
@@ -43,12 +44,12 @@ class Votes:
             decisions=[each[items] for each in self.decisions],
         )
 
-    def blocks(self) -> Iterator["Block"]:
-        """A few thousand items at a time: no rule looks beyond one item, and small arrays stay in the cache."""
+    def in_blocks(self, work: Callable[["Block"], Made]) -> list[Made]:
+        """The work on some thousands of items at a time: no rule looks beyond one item, and memory stays bounded."""
         n_cells = max(map(len, self.ratings)) * len(self.ratings)
         size = max(1, self.n_items * _CELLS_A_BLOCK // max(n_cells, _CELLS_A_BLOCK))
-        for first in range(0, max(self.n_items, 1), size):
-            yield Block(self, slice(first, min(first + size, self.n_items)))
+        parts = [slice(first, min(first + size, self.n_items)) for first in range(0, max(self.n_items, 1), size)]
+        return list(in_threads(lambda items: work(Block(self, items)), parts))
 
 
 def counted_or_all(labels: Labels, fit: dict[str, Flags]) -> dict[str, Flags]:

@@ -101,8 +101,10 @@ def _array(values: Any, length: int, dtype: Any) -> Any:
         values = pd.arrays.ArrowExtensionArray(values) if dtype is TEXTS else values.to_pandas().array
     if dtype == "category":
         return values if isinstance(values, pd.Categorical) else pd.Categorical(values)
-    if dtype == "float64" and isinstance(values, np.ndarray | list):
-        return np.asarray(values, float)
+    if dtype == "float64" and isinstance(values, list):
+        values = np.array(values, float)
+    if getattr(values, "dtype", None) is not None and values.dtype == dtype:
+        return values
     return pd.Series(values, dtype=dtype, copy=False).array
 
 

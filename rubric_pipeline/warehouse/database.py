@@ -27,9 +27,12 @@ def reading(folder: Path) -> Iterator[Connection]:
 
 
 @contextmanager
-def creating(folder: Path) -> Iterator[Connection]:
-    """A new file, in the storage format that DuckDB 1.1 opens."""
-    with _attached(folder, "STORAGE_VERSION 'v1.0.0', BLOCK_SIZE 16384") as connection:
+def creating(folder: Path, is_large: bool) -> Iterator[Connection]:
+    """A new file, in the storage format that DuckDB 1.1 opens.
+
+    Small blocks make a small file ten times smaller, but DuckDB packs no numbers in them.
+    """
+    with _attached(folder, f"STORAGE_VERSION 'v1.0.0', BLOCK_SIZE {2**18 if is_large else 2**14}") as connection:
         yield connection
         # Closing would also checkpoint, but would swallow the error of a full disk.
         connection.execute("CHECKPOINT results")

@@ -8,55 +8,70 @@ import pyarrow as pa
 
 from rubric_pipeline.tables.catalogue import columns_of
 from rubric_pipeline.tables.declare import Tables
+from rubric_pipeline.warehouse.compact import compacted
 from rubric_pipeline.warehouse.database import Connection, creating, literal
 
 _COMPACT_FROM = 50_000
-"""From this many rows, a table stores item ids as numbers, behind a view that looks them up."""
+"""From this many rows, a table is stored as numbers, behind a view that looks up their texts."""
 
 
 def write_run(folder: Path, key: str, tables: Tables, files: dict[str, str]) -> None:
     run = tables["run"].iloc[0]
-    with creating(folder) as connection:
-        connection.execute("BEGIN")
-        items = tables["item_scores"]["item_id"].cat.categories
-        if any(_is_compact(table, items) for table in tables.values()):
-            numbered = pa.table({"item": np.arange(len(items), dtype=np.int32), "item_id": pa.array(items.array)})
-            _create(connection, "stored_item_ids", "item, item_id::VARCHAR AS item_id", numbered)
+    with creating(folder, is_large=max(map(len, tables.values())) >= _COMPACT_FROM) as connection:
+        connection.execute("BEGIN; CREATE SCHEMA stored")
+        lookups = _Lookups(connection)
         for name, table in tables.items():
-            _write_table(connection, key, name, table, _is_compact(table, items))
+            _write_table(connection, lookups, key, name, table)
         _write_gated_scores(connection, key, run["run_id"], list(run["hold_reasons"]))
         connection.execute("COMMIT")
     for name, text in files.items():
         (folder / name).write_text(text, encoding="utf-8", newline="")
 
 
-def _is_compact(table: pd.DataFrame, items: pd.Index) -> bool:
-    ids = table.dtypes.get("item_id") if len(table) >= _COMPACT_FROM else None
-    return isinstance(ids, pd.CategoricalDtype) and ids.categories.equals(items)
+class _Lookups:
+    """Tables from a number to its value. Columns that share their values, as item ids do, share one."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._made: dict[str, pa.Array] = {}
+
+    def of(self, values: pa.Array) -> str:
+        name = next((name for name, made in self._made.items() if made.equals(values)), f"values_{len(self._made)}")
+        if name not in self._made:
+            self._made[name] = values
+            numbered = pa.table({"code": np.arange(len(values), dtype=np.int32), "value": values})
+            _create(self._connection, f"stored.{name}", "*", numbered)
+        return f"stored.{name}"
 
 
-def _write_table(connection: Connection, key: str, name: str, table: pd.DataFrame, is_compact: bool) -> None:
+def _write_table(connection: Connection, lookups: _Lookups, key: str, name: str, table: pd.DataFrame) -> None:
     types = {column: sql for column, sql, _ in columns_of(name)}
     if not len(table):
         connection.execute(f'CREATE TABLE "{name}" ({", ".join(f"{_quoted(c)} {sql}" for c, sql in types.items())})')
         return
-    arrays = {column: pa.array(values.array, from_pandas=True) for column, values in table.items()}
-    stored = {column: array for column, array in arrays.items() if array.null_count < len(table)}
     # A column that is the same in every row is no work for DuckDB if it is given as a constant.
-    sources = {"config_key": literal(key)} | {column: _quoted(column) for column in stored}
+    sources, stored, joins = {"config_key": literal(key)}, {}, []
+    is_compact = len(table) >= _COMPACT_FROM
+    for column, values in table.items():
+        if pd.isna(values.array[:1]).all() and pd.isna(values.array).all():
+            continue
+        stored[column], sources[column] = pa.array(values.array, from_pandas=True), f"own.{_quoted(column)}"
+        if is_compact:
+            stored[column], texts = compacted(stored[column])
+            if texts is not None:
+                joins.append(f"LEFT JOIN {lookups.of(texts)} AS of_{column} ON of_{column}.code = {sources[column]}")
+                sources[column] = f"of_{column}.value"
     shown = ", ".join(f"{sources.get(column, 'NULL')}::{sql} AS {_quoted(column)}" for column, sql in types.items())
     if is_compact:
-        _create(connection, f"stored_{name}", "*", pa.table({"item": stored.pop("item_id").indices, **stored}))
-        connection.execute(
-            f'CREATE VIEW "{name}" AS SELECT {shown} FROM stored_{name} JOIN stored_item_ids USING (item)'
-        )
+        _create(connection, f'stored."{name}"', "*", pa.table(stored))
+        connection.execute(f'CREATE VIEW "{name}" AS SELECT {shown} FROM stored."{name}" AS own {" ".join(joins)}')
     else:
-        _create(connection, name, shown, pa.table(stored))
+        _create(connection, _quoted(name), shown, pa.table(stored))
 
 
 def _create(connection: Connection, name: str, columns: str, rows: pa.Table) -> None:
     connection.register("incoming", rows)
-    connection.execute(f'CREATE TABLE "{name}" AS SELECT {columns} FROM incoming')
+    connection.execute(f"CREATE TABLE {name} AS SELECT {columns} FROM incoming AS own")
     connection.unregister("incoming")
 
 

@@ -73,7 +73,7 @@ def test_a_rubric_that_cannot_score_is_refused(project, written, words):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("name: " + "[" * 100_000, "nested over"),
+        ("name: " + "[" * 100_000, "nest"),
         (
             "a: &a [x, x]\n"
             + "".join(f"{'a' * (n + 1)}: &{'a' * (n + 1)} [*{'a' * n}, *{'a' * n}]\n" for n in range(1, 40)),

@@ -75,7 +75,7 @@ def test_a_reader_keeps_its_snapshot_and_can_pin_a_run(project):
     project.run()
     first = project.current()
     with duckdb.connect(str(project.root / "warehouse/panel/current/results.duckdb"), read_only=True) as reader:
-        project.labels(graded(truth + [("new", "truth", 5), ("new", "style", 5)]))
+        project.labels(graded([*truth, ("new", "truth", 5), ("new", "style", 5)]))
         project.run()
         assert reader.execute("SELECT count(*) FROM gated_scores").fetchall() == [(80,)]
     sizes = [len(read_gated_scores("panel", project.root, run)) for run in (None, first.name, project.key())]
@@ -108,8 +108,8 @@ def test_an_exported_id_is_no_formula(project):
 def test_reading_scores_does_not_load_dagster(project):
     project.released()
     project.run()
-    code = f"import rubric_pipeline, sys; print(len(rubric_pipeline.read_gated_scores('panel', {str(project.root)!r})), 'dagster' in sys.modules)"
-    assert python(code) == "80 False\n"
+    scores = f"rubric_pipeline.read_gated_scores('panel', {str(project.root)!r})"
+    assert python(f"import rubric_pipeline, sys; print(len({scores}), 'dagster' in sys.modules)") == "80 False\n"
 
 
 def test_prune_keeps_current_and_signed_runs_and_all_records(project):
