@@ -46,11 +46,12 @@ def agreement_actions(results: Results) -> Iterator[Action]:
     ]
     if poor:
         worst = min(poor, key=lambda row: row.alpha)
+        first = " Deal with the graders and anchors named there first." if worst.dimension in explained else ""
         yield Action(
             f"Find out why graders disagree on {names(row.dimension for row in poor)}",
             f"Agreement on {code(worst.dimension)} is {worst.reading}: alpha is {_alpha(worst)} over "
             f"{counted(worst.n_paired_items, 'item')}. Go through queued items with the graders, and put what you "
-            "settle into the question and its anchors.",
+            f"settle into the question and its anchors.{first}",
             "agreement",
         )
     if apart := results.where("agreement", reason="no overlap"):
@@ -86,7 +87,7 @@ def _explanation(results: Results, measured: list[Row]) -> Iterator[Block]:
         "dealt out at random would reach. It is solid from 0.8, tentative from 0.667, weak from 0.4, and broken "
         "below that."
     )
-    example = max(measured, key=lambda row: row.exact_by_chance or 0)
+    example = max(measured, key=lambda row: row.exact or 0)
     yield Paragraph(
         f"{strong('Percent agreement flatters')}, because it counts the matches that luck would give. On "
         f"{code(example.dimension)}, two labels of one item match {rate(example.exact)} of the time, and "

@@ -16,7 +16,7 @@ from rubric_pipeline.report.markup import lines, to_plain
 
 WIDTH = 400
 """In points, which a phone shows at about their size."""
-LETTER = 6.3
+LETTER = 6.6
 """The width of a letter, near enough to set margins by. Measuring would take a layout pass."""
 INK, SOFT, RULE, GRID, BLUE, RED = "#1b2430", "#566170", "#aab3bf", "#e6eaee", "#1f5fa8", "#b8400f"
 

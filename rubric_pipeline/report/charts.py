@@ -49,7 +49,7 @@ def intervals(
 ) -> Axes:
     """A row for each figure, on an axis that reaches 1, with a dashed line at each of `limits`."""
     longest = max(len(label(row.name)) for row in rows)
-    axes = new_axes(_ROW * len(rows) + 4, left=longest * LETTER + 16, right=50, top=20 if limits else 4)
+    axes = new_axes(_ROW * len(rows) + 4, left=longest * LETTER + 22, right=50, top=20 if limits else 4)
     least = min([0.0, *(each for row in rows for each in (row.value, row.low) if each is not None)])
     axes.set(xlim=(least - 0.02, 1.02), ylim=(len(rows) - 0.4, -0.6), yticks=[], xlabel=measure)
     ticks = [tick for tick in (-1, -0.5, 0, 0.5, 1) if tick >= least]
@@ -147,7 +147,7 @@ def trend(series: Mapping[str, Sequence[Estimate]]) -> Axes:
     least, most = np.floor(np.nanmin(figures) * 10) / 10, np.floor(np.nanmax(figures) * 10 + 1) / 10
     least, most = min(least, 0.9), min(most, 1)
     strip = max(48, 110 // len(series))
-    axes = new_axes(strip * len(series), left=max(len(label(name)) for name in series) * LETTER + 16, right=50)
+    axes = new_axes(strip * len(series), left=max(len(label(name)) for name in series) * LETTER + 22, right=50)
     dates = [each.name for each in next(iter(series.values()))]
     places, across = np.arange(len(dates)), axes.get_yaxis_transform()
     for row, (name, own) in enumerate(zip(series, figures, strict=True)):

@@ -148,6 +148,8 @@ def _chart(results: Results, rows: list[Row], failed: set[tuple[str, str]], erro
     limit = results.rules.get(rule)
     if any(line.is_flagged for line in lines):
         reading += " A diamond fails the release rule."
+    if limit is not None and {row.slice for row in rows} - {ALL, *results.rules.get("slices", [])}:
+        reading += f" The limit binds only all items and the slices in {code('release.slices')}."
     if whole.metric == _SHARED:
         reading += " The ring is its error rate on all items."
     limits = (

@@ -74,7 +74,7 @@ def _references(calibration: pd.DataFrame) -> Paragraph:
         return Paragraph(f"{gold} Those with too little gold are compared with the other graders. {panel}")
     if used == {"panel"}:
         return Paragraph(f"With too little gold, or none, each grader is compared with the others. {panel}")
-    return Paragraph(gold if used else "Nothing can be said of accuracy: no label has gold or another grader's score.")
+    return Paragraph(gold if used else "No label has gold, or another grader's score, to be compared with.")
 
 
 def _chosen(results: Results) -> list[str]:

@@ -174,7 +174,11 @@ def hold_actions(results: Results) -> Iterator[Action]:
 def data_actions(results: Results) -> Iterator[Action]:
     """One request for each kind of ground truth, large enough for every hold that lacks only that."""
     failed = [check for failure in _holds(results) for check in failure.checks]
-    outcome = "lift the hold" if all(map(_lacks_only_truth, failed)) else "settle the rules that lack only data"
+    outcome = (
+        "lift the hold"
+        if all(map(_lacks_only_truth, failed))
+        else "settle the rules that lack only data, but not the others"
+    )
     for basis, what in (("gold", "more gold item"), ("evidence", "more held-out item")):
         needs: dict[str, int] = {}
         for check in failed:
