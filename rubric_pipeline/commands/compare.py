@@ -66,7 +66,7 @@ def _lines(found: "Comparison") -> Iterator[str]:
 
 def _cells(row: "Difference") -> list[str]:
     measure, dimension, in_slice, anchors = row.subject
-    form = "z.2f" if measure in _COEFFICIENTS else "z.1%"
+    form = "z.3f" if measure in _COEFFICIENTS else "z.1%"
     place = f"{dimension}, {anchors[0]:g} and {anchors[1]:g}" if anchors else dimension or in_slice or "against gold"
 
     def shown(figure: "Estimate", sign: str = "") -> str:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-LEVEL = 0.002
-"""The chance that one family of tests names anything on a steady panel's night. There are ten families."""
+LEVEL, LEVEL_OF_SHIFTS = 0.001, 0.008
+"""The chance that a family of tests names anything on a steady panel's night. Ten families have the first. A grader's
+shift against gold, which matters most and has the fewest labels, has the second. Together they are under 2%."""
 _NAMES_SHOWN = 5
 
 

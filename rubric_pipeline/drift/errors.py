@@ -5,7 +5,6 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from rubric_pipeline.drift.change import LEVEL
 from rubric_pipeline.ratings import Floats, Ints, Ratings
 from rubric_pipeline.stats.scan import Scan, critical_z, scan
 
@@ -21,6 +20,12 @@ def step_of(ratings: Ratings) -> float:
     return float(ratings.values[-1] - ratings.values[0]) / (
         _STEPS_OF_A_LONG_SCALE if is_long else len(ratings.values) - 1
     )
+
+
+def common_unit(dimensions: list[Ratings]) -> tuple[float, str]:
+    """What to multiply steps by, and what to call the result: the scales' own points, where they have one step."""
+    steps = set(map(step_of, dimensions))
+    return (steps.pop(), "points") if len(steps) == 1 else (1, "steps of the scales")
 
 
 @dataclass(frozen=True)
@@ -50,16 +55,19 @@ class Errors:
 class Scans:
     by_dimension: dict[str | None, Scan]
     """None stands for all dimensions together, where there are several."""
-    limit: float
-    """The z that is more than chance, given how many tests these are."""
+    is_signed: bool
+    """Whether these are errors, which may move either way, or their sizes, of which only a rise matters."""
 
-    def strengths(self, least_change: float, is_two_sided: bool) -> Floats:
+    def strengths(self, least_change: float, level: float) -> Floats:
         """|z| where it is more than chance and the change is large enough, else 0: (scans, groups, windows)."""
-        found = []
-        for each in self.by_dimension.values():
-            sign = np.sign(each.change) if is_two_sided else 1
+        found, n_dimensions = [], len(self.by_dimension) - 1
+        for key, each in self.by_dimension.items():
+            # Half of the level goes to all dimensions together, and the single dimensions share the rest.
+            share = 1 / (2 * n_dimensions if key else 2) if n_dimensions else 1
+            limit = critical_z(level * share, int((~np.isnan(each.z)).sum()) * (1 + self.is_signed))
+            sign = np.sign(each.change) if self.is_signed else 1
             matters = np.minimum(sign * each.change, sign * (each.newest - each.earlier)) >= least_change
-            found.append(np.where(matters & (sign * each.z > self.limit), np.abs(each.z), 0))
+            found.append(np.where(matters & (sign * each.z > limit), np.abs(each.z), 0))
         return np.array(found)
 
 
@@ -70,8 +78,7 @@ def scan_errors(errors: dict[str, Errors], n_graders: int | None, n_windows: int
         group = np.zeros_like(each.grader) if n_graders is None else each.grader
         value = each.error if is_signed else np.abs(each.error)
         scans[key] = scan(value, group, each.item, each.level, each.band, (n_graders or 1, n_windows))
-    n_tests = sum(int((~np.isnan(each.z)).sum()) for each in scans.values())
-    return Scans(scans, critical_z(LEVEL, n_tests * (1 + is_signed)))
+    return Scans(scans, is_signed)
 
 
 def _each_and_all(errors: dict[str, Errors]) -> Iterator[tuple[str | None, Errors]]:

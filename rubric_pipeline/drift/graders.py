@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import bdtr
 
-from rubric_pipeline.drift.change import LEVEL, Change, some_of
-from rubric_pipeline.drift.errors import Errors, Scans, scan_errors, step_of
+from rubric_pipeline.drift.change import LEVEL, LEVEL_OF_SHIFTS, Change, some_of
+from rubric_pipeline.drift.errors import Errors, Scans, common_unit, scan_errors
 from rubric_pipeline.drift.timeline import Sample, Timeline
 from rubric_pipeline.labels.labels import Labels
 from rubric_pipeline.ratings import Flags, Ints
@@ -35,11 +35,11 @@ def drifting_graders(timeline: Timeline) -> list[Change]:
     """Against gold first. The rest are then set against each other, without those already named."""
     labels, sample = timeline.labels, timeline.of_gold
     errors = {k: Errors.of(r, labels.gold[k][r.item], sample.band[k]) for k, r in sample.ratings.items() if len(r)}
-    found = [(each, sample, "gold") for each in _drifts(labels, errors, sample)]
+    found = [(each, sample, "gold") for each in _drifts(labels, errors, sample, LEVEL_OF_SHIFTS)]
     is_left, sample = np.ones(len(labels.graders), bool), timeline.of_all
     for _ in range(_ROUNDS_AGAINST_THE_PANEL):
         is_left[[each.grader for each, _, _ in found]] = False
-        drifts = [each for each in _drifts(labels, _against_panel(sample, is_left), sample) if _has_peers(each)]
+        drifts = [each for each in _drifts(labels, _against_panel(sample, is_left), sample, LEVEL) if _has_peers(each)]
         if not drifts:
             break
         # One who moves makes the others seem to move the other way, or to err more. That ends when they are left out.
@@ -69,15 +69,16 @@ def _has_peers(drift: _Drift) -> bool:
     return bool(np.count_nonzero(found.n_newest[:, drift.window]) >= _MIN_PANEL)
 
 
-def _drifts(labels: Labels, errors: dict[str, Errors], sample: Sample) -> list[_Drift]:
+def _drifts(labels: Labels, errors: dict[str, Errors], sample: Sample, level_of_shifts: float) -> list[_Drift]:
     """Each grader's clearest change, the strongest first. A shift makes errors larger too, and is what is named."""
     drifts: dict[int, _Drift] = {}
     ordered = {key: each for key, each in errors.items() if labels.ratings[key].metric != "nominal"}
-    for is_signed, tested, least in ((False, errors, _LEAST_RISE), (True, ordered, _LEAST_SHIFT)):
+    tests = (False, errors, _LEAST_RISE, LEVEL), (True, ordered, _LEAST_SHIFT, level_of_shifts)
+    for is_signed, tested, least, level in tests:
         if not tested or not len(sample.starts):
             continue
         scans = scan_errors(tested, len(labels.graders), len(sample.starts), is_signed)
-        strengths, keys = scans.strengths(least, is_signed), list(scans.by_dimension)
+        strengths, keys = scans.strengths(least, level), list(scans.by_dimension)
         for grader in np.flatnonzero(strengths.any(axis=(0, 2))).tolist():
             own = strengths[:, grader]
             row, window = map(int, np.unravel_index(own.argmax(), own.shape))
@@ -87,14 +88,20 @@ def _drifts(labels: Labels, errors: dict[str, Errors], sample: Sample) -> list[_
     return sorted(drifts.values(), key=lambda each: -each.strength)
 
 
+def _dimensions(drift: _Drift) -> list[str]:
+    """The dimensions that moved at least half as far as the clearest finding."""
+    at, sign, scans = (drift.grader, drift.window), drift.direction or 1, drift.scans.by_dimension
+    moves = {key: sign * each.change[at] for key, each in scans.items() if key and not np.isnan(each.change[at])}
+    least = min(sign * scans[drift.key].change[at] / 2, max(moves.values()))
+    return [key for key, move in moves.items() if move >= least]
+
+
 def _described(timeline: Timeline, drift: _Drift, sample: Sample, reference: str) -> Change:
     labels, at, start = timeline.labels, (drift.grader, drift.window), sample.starts[drift.window]
-    name, found = labels.graders[drift.grader], drift.scans.by_dimension[drift.key]
-    moves = {key: each.change[at] * (drift.direction or 1) for key, each in drift.scans.by_dimension.items() if key}
-    least = found.change[at] * (drift.direction or 1) / 2
-    keys = [drift.key] if drift.key else [key for key, move in moves.items() if move >= least]
-    steps = {step_of(labels.ratings[key]) for key in ([drift.key] if drift.key else moves)}
-    step, unit = (steps.pop(), "points") if len(steps) == 1 else (1, "steps of the scales")
+    name, keys, scans = labels.graders[drift.grader], _dimensions(drift), drift.scans.by_dimension
+    dimension = keys[0] if len(keys) == 1 else None
+    found = scans[dimension]
+    step, unit = common_unit([labels.ratings[key] for key in scans if key and dimension in (key, None)])
     earlier, newest = found.earlier[at] * step, found.newest[at] * step
     n_earlier, n_newest = int(found.n_earlier[at]), int(found.n_newest[at])
 
@@ -104,7 +111,7 @@ def _described(timeline: Timeline, drift: _Drift, sample: Sample, reference: str
     )
     finding = (
         f"{name} has become {became} on {some_of(keys)} {timeline.since_in_words(start)}. "
-        f"Their {measure}{'' if drift.key else ', over all dimensions,'} went from {earlier:{sign}z.2f} {unit} on "
+        f"Their {measure}{'' if dimension else ', over all dimensions,'} went from {earlier:{sign}z.2f} {unit} on "
         f"{n_earlier:,} items to {newest:{sign}z.2f} on {n_newest:,}."
     )
     if drift.direction and abs(newest) < abs(earlier):
@@ -113,10 +120,9 @@ def _described(timeline: Timeline, drift: _Drift, sample: Sample, reference: str
     elif name in labels.models:
         remedy = "Check whether the model, its prompt or its settings changed. If so, give the new entry in `models`."
     else:
-        remedy = f"Go over some of these items with {name}. Have them redone, or set them aside with `exclude_from`."
+        remedy = f"Go over some of these items with {name}. Have them redone, or take them out of the label files."
     if reference != "gold":
         remedy += " This is relative to the others: gold would show whether it is they who moved."
-    dimension = keys[0] if len(keys) == 1 else None
     since = timeline.since(start)
     return Change(
         "grader", finding, remedy, True, measure, dimension, name, since, n_earlier, n_newest, earlier, newest

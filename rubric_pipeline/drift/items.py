@@ -42,7 +42,7 @@ class NewestItems:
         found = [*self._acceptance(verdict), *self._agreement()] if len(self._starts) else []
         remedy = None
         if kinds := [words for kind, words in _CAUSES.items() if any(each.kind == kind for each in causes)]:
-            why = f"Over the same labels, {' and '.join(kinds)}."
+            why = f"What may explain it: {' and '.join(kinds)}."
         else:
             why = "No grader was seen to drift and the panel is the same: the items changed, or all graders together."
             remedy = "Give gold scores to some of the newest items, which tells those two apart."

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from rubric_pipeline.config.evaluator import Rules
-from rubric_pipeline.drift.change import Change
-from rubric_pipeline.drift.errors import Errors, scan_errors, step_of
+from rubric_pipeline.drift.change import LEVEL, Change
+from rubric_pipeline.drift.errors import Errors, common_unit, scan_errors
 from rubric_pipeline.drift.timeline import Timeline
 from rubric_pipeline.ratings import Flags
 from rubric_pipeline.records.entries import Figure
@@ -21,7 +21,7 @@ from rubric_pipeline.tables.evidence import ALL
 RULE = "newest_labels"
 _MEASURE = "counted labels' mean distance from gold"
 _LEAST_RISE = 0.05
-_LIFTED_BY = "Have those labels redone, or set a grader's aside with `exclude_from`, or sign off."
+_LIFTED_BY = "Have those labels redone, or take them out of the label files, or exclude their grader, or sign off."
 
 
 def judge_newest(timeline: Timeline, scored: Scored, rules: Rules) -> tuple[Change, Check] | None:
@@ -42,13 +42,12 @@ def judge_newest(timeline: Timeline, scored: Scored, rules: Rules) -> tuple[Chan
     if not len(tested := np.flatnonzero(~np.isnan(overall.z[0]))):
         return None
 
-    strength = scans.strengths(_LEAST_RISE, is_two_sided=False).max(axis=(0, 1))
+    strength = scans.strengths(_LEAST_RISE, LEVEL).max(axis=(0, 1))
     worse = np.argsort(-strength, kind="stable")[: np.count_nonzero(strength)]
     failures = ((each, _failures(timeline, scored, rules, sample.starts[each])) for each in worse)
     window, failed = next((each for each in failures if each[1]), (worse[0] if len(worse) else tested[-1], []))
 
-    steps = {step_of(labels.ratings[key]) for key in errors}
-    step, unit = (steps.pop(), "points") if len(steps) == 1 else (1, "steps of the scales")
+    step, unit = common_unit([labels.ratings[key] for key in errors])
     at, start = (0, window), sample.starts[window]
     earlier, newest, margin = overall.earlier[at] * step, overall.newest[at] * step, Z_95 * overall.error[at] * step
     n_earlier, n_newest = int(overall.n_earlier[at]), int(overall.n_newest[at])

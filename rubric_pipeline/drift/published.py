@@ -102,7 +102,8 @@ class Published:
         for measure, counted in _ON_GOLD.items():
             counts = self._counts("gold_verdicts", *counted)
             some, n = counts[1].sum(), counts[2].sum()
-            found = Estimate(some / n, *map(float, wilson(some, n))) if n else Estimate(reason="0 of 0 items")
+            low, high = wilson(some, n)
+            found = Estimate(some / n, float(low), float(high)) if n else Estimate(reason="0 of 0 items")
             yield Subject(measure), Figure(found, partial(_shares, *counts))
 
     def _evidence(self) -> Iterator[tuple[Subject, Figure]]:
@@ -168,7 +169,7 @@ class _Sample:
         return _shares(self.group, n_low * n_high, self.pairs - others * (others - 1) / 2)
 
 
-def _shares(group: Ints, some: Floats, n: Floats) -> Floats:
+def _shares(group: Ints, some: np.ndarray, n: np.ndarray) -> Floats:
     """The share with each group left out."""
     return ratio(*(each.sum() - np.bincount(group, each, _GROUPS) for each in (some, n)))
 

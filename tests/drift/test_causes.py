@@ -1,3 +1,6 @@
+from itertools import product
+
+import numpy as np
 import pytest
 from projects import dimension, true_scores
 
@@ -89,3 +92,24 @@ def test_late_labels_on_old_items_are_remembered_in_the_compact_layout(nights, p
     assert {row[1:4] for row in late} == {(item, "z", key) for item, key, _ in truth[:40]}
     nights.run(5)
     assert project.sql("FROM arrivals WHERE grader_id NOT NULL ORDER BY ALL") == late
+
+
+def test_every_kind_of_scale_is_followed_in_its_own_units(project):
+    rng = np.random.default_rng(0)
+    project.rubric(dimension("mark", {"min": 0, "max": 100}), dimension("topic", (1, 2, 3), metric="nominal"), "unused")
+    project.evaluator(gold="gold.csv")
+    gold = [row for item in range(160) for row in ((item, "mark", rng.uniform(20, 70)), (item, "topic", item % 3 + 1))]
+    rows = []
+    for (item, key, score), grader in product(gold, "abc"):
+        is_late = item >= 120
+        if key == "mark":
+            given = score + rng.normal(0, 3) + 20 * (is_late and grader == "a")
+        else:
+            given = rng.integers(1, 4) if is_late and grader == "b" else score
+        rows.append((item, grader, key, given, f"2026-03-0{1 + is_late}T{item % 24:02d}:00" if item else ""))
+    project.gold(gold)
+    project.labels(rows, "time")
+    project.run()
+    found = project.sql("SELECT subject, dimension, newest FROM changes WHERE kind = 'grader' ORDER BY 1")
+    assert found == [("a", "mark", pytest.approx(20, abs=2)), ("b", "topic", pytest.approx(2 / 3, abs=0.25))]
+    assert "kappa against gold  topic" in project.cli("compare", "panel", "panel").stdout

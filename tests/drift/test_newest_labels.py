@@ -12,6 +12,7 @@ def test_a_long_good_history_cannot_hide_a_bad_week(nights, project):
     assert project.failed_rules() == HELD
     assert project.sql("SELECT n_earlier, n_newest FROM changes WHERE kind = 'newest_labels'") == [(600, 40)]
     assert "max_false_acceptance" in project.one("SELECT hold_reasons[1] FROM run")
+    assert project.sql("SELECT DISTINCT dimension FROM changes WHERE kind = 'grader'") == [(None,)]
 
     nights.run(1)
     assert project.failed_rules() == HELD
