@@ -1,11 +1,13 @@
 """Runs the graph in this process, for the command line."""
 
+import time
 from collections.abc import Callable
 from functools import cache
 from typing import Any
 
 import dagster as dg
 
+from rubric_pipeline.progress import say
 from rubric_pipeline.records.plan import Plan
 from rubric_pipeline.report.delivery import Delivery, deliver
 from rubric_pipeline.warehouse.run_tables import Run
@@ -14,6 +16,21 @@ from .graph import ASSETS, CALIBRATE
 from .instance import for_a_command, open_instance
 from .partitions import CONFIGURATIONS
 from .resources import Request, WithinOneRun, project_request, within_one_run
+
+_QUIET_SECONDS = 2
+
+
+class _WithProgress(WithinOneRun):
+    """Names each step as it ends, once a run has gone on long enough for someone to wonder."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self._name, self._started = name, time.monotonic()
+
+    def handle_output(self, context: dg.OutputContext, obj: Any) -> None:
+        super().handle_output(context, obj)
+        if (seconds := time.monotonic() - self._started) > _QUIET_SECONDS:
+            say(f"{self._name}: step {len(self.results)}, {context.asset_key.path[-1]}, done at {seconds:.0f} s")
 
 
 def publish(plan: Plan) -> Delivery:
@@ -39,7 +56,7 @@ def _execute(
     destination: Callable[[Run, dict[str, str]], Delivery],
     up_to: str | None,
 ) -> dict[str, Any]:
-    key, handed_on = plan.configuration.key, WithinOneRun()
+    key, handed_on = plan.configuration.key, _WithProgress(plan.configuration.name)
     instance.add_dynamic_partitions(str(CONFIGURATIONS.name), [key])
     _job(up_to).execute_in_process(
         instance=instance,

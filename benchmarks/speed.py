@@ -138,7 +138,8 @@ def evaluators(scratch: Path) -> None:
 def rewrite(path: Path, query: str) -> None:
     """In a process of its own: a child's peak memory starts from its parent's."""
     partial = path.with_suffix(".new")
-    sql = f"CREATE TABLE rows AS FROM '{path}'; SELECT setseed({SEED / 10**6}); COPY ({query}) TO '{partial}' (FORMAT csv)"
+    sql = f"CREATE TABLE rows AS FROM '{path}'; SELECT setseed({SEED / 10**6}); "
+    sql += f"COPY ({query}) TO '{partial}' (FORMAT csv)"
     cost(sys.executable, "-c", f"import duckdb; duckdb.execute({sql!r})")
     partial.replace(path)
 

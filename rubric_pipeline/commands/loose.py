@@ -1,5 +1,6 @@
 """`report` and `score`: the same analysis on loose files, with no project and no records."""
 
+import re
 import shutil
 import sys
 import tempfile
@@ -79,12 +80,14 @@ def score(
 def loose_plan(rubric: str, labels: tuple[str, ...], gold: tuple[str, ...], options: dict[str, Any]) -> "Plan":
     from rubric_pipeline.config.configuration import freeze
     from rubric_pipeline.config.evaluator import Evaluator
+    from rubric_pipeline.config.rubric_file import load_rubric
     from rubric_pipeline.records.plan import plan_run
     from rubric_pipeline.records.store import Records
 
     sources = [options | {"path": path} for path in labels]
+    name = re.sub(r"[^\w.-]+", "-", load_rubric(Path(rubric)).name).strip("-.") or "report"
     evaluator = Evaluator.model_validate({"rubric": rubric, "labels": sources, "gold": list(gold)})
-    return plan_run(freeze(Project(Path.cwd(), is_loose=True), "report", "the command line", evaluator), Records(None))
+    return plan_run(freeze(Project(Path.cwd(), is_loose=True), name, "the command line", evaluator), Records(None))
 
 
 def _refuse_to_overwrite(plan: "Plan", outdir: Path, project: Project) -> None:

@@ -35,7 +35,7 @@ def run_evaluator(project: Project, name: str) -> str:
     from rubric_pipeline.records.plan import plan_evaluator
     from rubric_pipeline.report.delivery import keep_unchanged
     from rubric_pipeline.report.terminal import terminal_summary
-    from rubric_pipeline.warehouse.layout import CURRENT, PAGE, summary_of
+    from rubric_pipeline.warehouse.layout import PAGE, summary_of
 
     plan = plan_evaluator(project, name)
     if delivery := keep_unchanged(plan):
@@ -44,5 +44,5 @@ def run_evaluator(project: Project, name: str) -> str:
         say(f"{name}: running {plan.configuration.key}")
         delivery = graph().publish(plan)
     summary = summary_of(delivery.folder)
-    show(terminal_summary(summary, project.warehouse / name / CURRENT / PAGE) + "\n")
+    show(terminal_summary(summary, delivery.folder / PAGE) + "\n")
     return str(summary["status"])

@@ -13,6 +13,7 @@ from rubric_pipeline.config.yaml_file import Fault, Place, load_yaml
 
 MAX_POINTS_ALL_ANCHORED = 11
 """A longer scale, such as every whole number to 100, needs anchors at its ends only."""
+_FIELDS_OF_A_RULING = ("item_id", "item_ref", "grader_id", "decided_by", "note")
 
 
 def load_rubric(path: Path, shown: str | None = None) -> Rubric:
@@ -27,6 +28,8 @@ def _faults(rubric: dict[str, Any]) -> Iterator[Fault]:
         if isinstance(key := dimension.get("key"), str):
             if key.strip().casefold() in map(str.casefold, by_key):
                 yield (*place, "key"), f"two dimensions have the key `{key}`.", "Rename or remove one."
+            if key.strip().casefold() in _FIELDS_OF_A_RULING:
+                yield (*place, "key"), f"`{key}` is the name of a column that files have for another use.", "Rename it."
             by_key.setdefault(key.strip(), dimension)
         yield from _metric_faults(place, dimension)
         yield from _anchor_faults(place, dimension)

@@ -59,10 +59,10 @@ class Settled:
         return Ratings(item, grader, point, values, len(items), n_graders, dimension.metric, dimension.is_continuous)
 
     def row_hashes(self, by_grader: bool) -> Hashes:
-        """What each standing row is about, whatever its score."""
+        """What each row that was answered is about, whatever its score."""
         rows = self.rows
         parts = [part(rows.item), part(rows.dimension), *([part(rows.grader)] if by_grader else [])]
-        return distinct(hash_rows(parts, slice(None))[rows.having(None, "not_applicable", "development")])
+        return distinct(hash_rows(parts, slice(None))[rows.having(None, "not_applicable", "development", "conflict")])
 
 
 def assemble(rubric: Rubric, labels: Settled, gold: Settled, decisions: Settled, models: frozenset[str]) -> Labels:

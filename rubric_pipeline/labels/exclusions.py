@@ -4,10 +4,12 @@ import pandas as pd
 
 from rubric_pipeline.config.base import suggestion
 from rubric_pipeline.config.configuration import Configuration
+from rubric_pipeline.config.rubric import Dimension
 from rubric_pipeline.errors import InputError, Problem
 from rubric_pipeline.tables.declare import frame
 from rubric_pipeline.tables.labels import EXCLUSIONS, INVALID_REASONS
 
+_POINTS_SHOWN = 11
 _PROBLEMS_SHOWN = 5
 """For each reason."""
 _OF_EVIDENCE = {
@@ -67,11 +69,7 @@ def _problem(configuration: Configuration, row: dict[str, str]) -> Problem:
         message, remedy = _OF_EVIDENCE[row["reason"]]
         message = message.format(item=f'"{row["item_id"]}"', value=value)
     elif row["reason"] == "off_scale" and key in dimensions:
-        points = [f"{point:g}" for point in dimensions[key].points]
-        scale = (
-            f"{points[0]} to {points[-1]}" if dimensions[key].is_continuous or len(points) > 11 else ", ".join(points)
-        )
-        message, remedy = f"{value} is not on the scale of {key}.", f"Use {scale}; scores are never rounded or clamped."
+        message, remedy = f"{value} is not on the scale of {key}.", _on_scale(dimensions[key])
     elif row["reason"] == "unknown_dimension":
         name = key if isinstance(key, str) else ""
         message, remedy = f'"{name[:60]}" is not a dimension of the rubric.', suggestion(name, dimensions)
@@ -86,3 +84,12 @@ def _problem(configuration: Configuration, row: dict[str, str]) -> Problem:
             "Write one value in each cell, and as many cells as the header has.",
         )
     return Problem(row["file"], f"{row['reason']}: {message}", remedy, int(row["line"]))
+
+
+def _on_scale(dimension: Dimension) -> str:
+    low, high = f"{dimension.points[0]:g}", f"{dimension.points[-1]:g}"
+    if dimension.is_continuous:
+        return f"Use a number from {low} to {high}: scores are never clamped."
+    points = ", ".join(f"{point:g}" for point in dimension.points[:_POINTS_SHOWN])
+    points += f" ... {high}" * (len(dimension.points) > _POINTS_SHOWN)
+    return f"Use one of {points}: scores are never rounded. To allow any number, declare `scale: {{min: {low}, max: {high}}}`."

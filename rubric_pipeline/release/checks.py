@@ -48,7 +48,7 @@ class Scope:
 
     def enough_items(self) -> Check:
         least = self.rules.min_items
-        finding = f"{self._where}, {self.n_items:,} items have ground truth; {least:,} are needed."
+        finding = f"{self._where}, the items with ground truth number {self.n_items:,}, and must reach {least:,}."
         return self._check(
             "min_items", self.n_items >= least, finding, least - self.n_items, "", self.n_items, self.n_items
         )
@@ -114,7 +114,7 @@ class Scope:
             kind = "that several graders score" if self.basis == "labels" else "with ground truth"
             place = "" if self.slice == ALL else " in this slice"
             amount = f"{more_items:,}" if rule == "min_items" else f"about {more_items:,}"
-            remedy = f"Add {amount} more items {kind}{place}" + (
+            remedy = f"Add {amount} more {'item' if more_items == 1 else 'items'} {kind}{place}" + (
                 "." if rule == "min_items" else ", if the figure holds."
             )
         figures = {"threshold": getattr(self.rules, rule), "n": n, "estimate": estimate, "low": low, "high": high}

@@ -16,7 +16,7 @@ from rubric_pipeline.stats.kappa import weighted_kappa
 from rubric_pipeline.tables.evidence import ALL
 
 MIN_GOLD_ITEMS_A_GRADER = 8
-_IMPROVE = "Retrain or replace the graders who miss gold, or rewrite the anchors that they confuse, and label again."
+_IMPROVE = "Improve or replace the people or the model that miss gold, or clarify the anchors, and label again."
 
 
 def check_panel(labels: Labels, scored: Scored, rules: Rules) -> Iterator[Check]:

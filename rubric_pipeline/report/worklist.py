@@ -13,9 +13,10 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from rubric_pipeline.labels.scored_rows import ITEM_REF
+from rubric_pipeline.readers.cells import slug
 from rubric_pipeline.report.results import arrow
-from rubric_pipeline.report.spreadsheet import FORMULA, GUARDED, as_text
 from rubric_pipeline.report.words import point
+from rubric_pipeline.spreadsheet import FORMULA, GUARDED, as_text
 from rubric_pipeline.tables.declare import Tables
 from rubric_pipeline.tables.scores import WORKLIST_SIZE
 
@@ -40,6 +41,8 @@ def queue_csv(tables: Tables) -> str:
         ("why", _cells(arrow(queue["reason"]))),
         ("text", _cells(_texts(tables, ids))),
     ]
+    # A column that had a dimension's name would be read back as rulings.
+    columns = [(f"queue_{name}" if name in map(slug, keys) else name, cells) for name, cells in columns]
     by_dimension = labels.groupby("dimension", observed=True).indices
     ranks = labels["rank"].to_numpy()
     for key in keys:

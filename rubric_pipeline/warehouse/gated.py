@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from rubric_pipeline.config.project import Project
 from rubric_pipeline.durable import partial_for
 from rubric_pipeline.errors import HeldError, Problem, refusal
+from rubric_pipeline.spreadsheet import FORMULA, GUARDED
 from rubric_pipeline.warehouse.database import Connection, literal, reading
 from rubric_pipeline.warehouse.layout import find_run
 
@@ -16,11 +17,11 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _IN_ORDER = "SELECT * FROM gated_scores ORDER BY item_id"
-# A spreadsheet would run a cell that starts like a formula. A leading apostrophe keeps it text.
-_AS_TEXT = r"regexp_replace({0}, '^(\s*[=+\-@]|[\t\r''])', '''\1') AS {0}"
+_AS_TEXT = ", ".join(
+    f"regexp_replace({name}, {literal(FORMULA)}, {literal(GUARDED)}) AS {name}" for name in ("item_id", "slice")
+)
 _FOR_SPREADSHEETS = (
-    f"SELECT * REPLACE ({', '.join(map(_AS_TEXT.format, ('item_id', 'slice')))}, to_json(gates) AS gates) "
-    "FROM gated_scores ORDER BY gated_scores.item_id"
+    f"SELECT * REPLACE ({_AS_TEXT}, to_json(gates) AS gates) FROM gated_scores ORDER BY gated_scores.item_id"
 )
 EXPORTS = {
     ".parquet": (_IN_ORDER, "parquet"),

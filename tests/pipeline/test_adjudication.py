@@ -62,3 +62,14 @@ def test_report_never_writes_over_rulings(project, tmp_path):
     filled = (tmp_path / "queue.csv").read_bytes()
     assert "holds rulings" in cli(*command, "--outdir", tmp_path, status=1).stderr
     assert (tmp_path / "queue.csv").read_bytes() == filled
+
+
+def test_a_dimension_may_share_its_name_with_a_column_of_the_queue(project):
+    project.rubric("rank")
+    project.labels([("i", "a", "rank", 1), ("i", "b", "rank", 5)])
+    project.evaluator()
+    project.run()
+    project.write("rulings.csv", (project.current() / "queue.csv").read_text())
+    project.evaluator(decisions="rulings.csv")
+    project.run()
+    assert project.sql("SELECT n_disputed, n_excluded FROM run") == [(1, 0)]

@@ -166,3 +166,11 @@ def test_a_continuous_score_is_never_clamped(project):
     printed = cli("score", "--rubric", rubric, "--labels", labels).stdout
     scores = {row["item_id"]: row for row in map(json.loads, printed.splitlines())}
     assert [scores[item]["raw"] for item in ("0", "15", "40", "41")] == [1, 2.5, 5, None]
+
+
+def test_reading_options_can_be_given_on_the_command_line(project):
+    labels = project.table("sheet.csv", [("i", "a", "Good", 1)], ("item", "rater", "Q7", "Q8"))
+    options = ("--option", "dimension=truth", "--option", "columns.score=Q7", "--option", "scores.Good=4")
+    command = ("score", "--rubric", project.rubric("truth", dimension("style", weight=0)), "--labels", labels)
+    assert json.loads(cli(*command, *options).stdout)["overall"] == 4
+    assert "Did you mean `encoding`?" in cli(*command, "--option", "encodng=cp1252", status=2).stderr

@@ -275,3 +275,11 @@ def test_two_temperatures_share_no_count(project):
     project.run()
     sql = "SELECT numerator, denominator FROM evidence_metrics WHERE slice = '(all)' AND metric LIKE 'false_acc%'"
     assert [project.sql(sql, name) for name in ("cold", "warm")] == [[(0, 100)], [(15, 30)]]
+
+
+def test_a_first_answer_that_is_written_over_is_a_lost_row(project):
+    for answer in "BA":
+        rows = [(*row, "A", answer if n < 20 else "A") for n, row in enumerate(verdicts(200))]
+        project.table("answers.csv", rows, (*EVIDENCE, "truth", "evaluator_answer"))
+        judge(project, [], {"evidence": "answers.csv"})
+    assert project.sql("SELECT rule, estimate FROM release_checks WHERE NOT passed") == [("lost_rows", 20)]

@@ -14,8 +14,8 @@ from markdown_it import MarkdownIt
 from projects import Folder
 
 from rubric_pipeline.report.markup import code, to_markdown
-from rubric_pipeline.report.spreadsheet import as_text
 from rubric_pipeline.report.terminal import printable
+from rubric_pipeline.spreadsheet import as_text
 
 
 def test_markup_is_shown_as_written(marked_up, markup, report_in):
