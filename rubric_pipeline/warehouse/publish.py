@@ -34,8 +34,10 @@ def is_running(project: Project, name: str) -> bool:
     """Whether any process holds the evaluator's turn."""
     from filelock import FileLock, Timeout
 
+    if not (folder := project.warehouse / name).is_dir():
+        return False
     try:
-        with FileLock(project.warehouse / name / _TURN, blocking=False):
+        with FileLock(folder / _TURN, blocking=False):
             return False
     except Timeout:
         return True
