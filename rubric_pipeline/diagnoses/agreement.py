@@ -65,6 +65,7 @@ def _panel_agreement(ratings: Ratings) -> dict[str, Any]:
             for each in metrics
         },
         "exact": coincidences.exact,
+        **dict(zip(("exact_low", "exact_high"), map(float, coincidences.exact_limits), strict=True)),
         "exact_by_chance": coincidences.exact_by_chance,
         "commonest_score": ratings.values[given.argmax()] if len(ratings) else np.nan,
         "commonest_share": commonest_share,

@@ -92,4 +92,5 @@ def _on_scale(dimension: Dimension) -> str:
         return f"Use a number from {low} to {high}: scores are never clamped."
     points = ", ".join(f"{point:g}" for point in dimension.points[:_POINTS_SHOWN])
     points += f" ... {high}" * (len(dimension.points) > _POINTS_SHOWN)
-    return f"Use one of {points}: scores are never rounded. To allow any number, declare `scale: {{min: {low}, max: {high}}}`."
+    as_range = f"`scale: {{min: {low}, max: {high}}}`"
+    return f"Use one of {points}: scores are never rounded. To allow any number, declare {as_range}."

@@ -103,7 +103,8 @@ def _table(rows: list[Row]) -> Table:
             code(row.dimension),
             _alpha(row),
             bad(row.reading) if row.reading in _POOR else row.reading,
-            rate(row.exact) + (f" {soft(f'(by chance {rate(row.exact_by_chance)})')}" if row.exact is not None else ""),
+            rate(row.exact, row.exact_low, row.exact_high)
+            + (f" {soft(f'(by chance {rate(row.exact_by_chance)})')}" if row.exact is not None else ""),
             number(row.n_paired_items),
             f"{number(row.n_labels)} {soft('from ' + counted(row.n_graders, 'grader'))}",
         ]

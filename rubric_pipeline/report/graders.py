@@ -167,8 +167,8 @@ def _figures(results: Results, rows: list[Row]) -> Fold:
             _kappa(row),
             _bias(row),
             figure(row.residual_sd),
-            rate(row.exact),
-            rate(row.within_one),
+            rate(row.exact, row.exact_low, row.exact_high),
+            rate(row.within_one, row.within_one_low, row.within_one_high),
             listed(row.findings) or soft(_NO_FINDING.get(row.reason, "not enough evidence")),
         ]
         for row in rows[:_ROWS]

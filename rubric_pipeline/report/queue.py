@@ -117,7 +117,7 @@ def _cards(results: Results) -> Iterator[Card]:
     texts = results.item_texts([item.item_id for item in items])
     for item in items:
         own = [label for label in labels if label.rank == item.rank]
-        blocks: list[Block] = [Aside(f"{bad('Disputed. ') if item.is_disputed else ''}{sentence(item.reason)}")]
+        blocks: list[Block] = [Aside(f"{bad('Disputed.') + ' ' if item.is_disputed else ''}{sentence(item.reason)}")]
         if item.item_id in texts:
             blocks.append(Quotes([("Text", shortened(texts[item.item_id], _TEXT_LENGTH))]))
         yield Card(

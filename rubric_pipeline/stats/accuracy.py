@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.special import stdtrit
 
-from rubric_pipeline.ratings import Floats, Ratings
+from rubric_pipeline.ratings import Flags, Floats, Ratings
 from rubric_pipeline.stats.crosstabs import Crosstabs
-from rubric_pipeline.stats.intervals import ratio
+from rubric_pipeline.stats.intervals import ratio, wilson
 from rubric_pipeline.stats.kappa import kappas
 
 
@@ -25,15 +25,20 @@ def accuracy(tables: Crosstabs, ratings: Ratings) -> dict[str, Floats]:
     distinct, position = np.unique(n, return_inverse=True)
     margin = stdtrit(distinct - 1, 0.975)[position] * np.sqrt(ratio(squares + finest**2, n * (n - 1)))
     ordered = {
-        "within_one": tables.mean(np.abs(apart) <= 1 + 1e-9),
+        **_share("within_one", tables, np.abs(apart) <= 1 + 1e-9),
         "bias": bias,
         "bias_low": bias - margin,
         "bias_high": bias + margin,
         "residual_sd": np.sqrt(ratio(squares, n - 1)),
     }
     return {name: np.full(len(n), np.nan) if is_nominal else figure for name, figure in ordered.items()} | {
-        "exact": tables.mean(error == 0),
+        **_share("exact", tables, error == 0),
         "weighted_kappa": kappa.value,
         "weighted_kappa_low": kappa.low,
         "weighted_kappa_high": kappa.high,
     }
+
+
+def _share(name: str, tables: Crosstabs, is_near: Flags) -> dict[str, Floats]:
+    low, high = wilson(tables.total(is_near), tables.n)
+    return {name: tables.mean(is_near), f"{name}_low": low, f"{name}_high": high}

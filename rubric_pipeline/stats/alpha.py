@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from rubric_pipeline.ratings import Floats, Metric, Ratings
-from rubric_pipeline.stats.intervals import Estimate, coefficient_limits, probe_points, products, ratio
+from rubric_pipeline.stats.intervals import Estimate, coefficient_limits, probe_points, products, ratio, wilson
 from rubric_pipeline.stats.pairs import point_counts
 
 
@@ -50,6 +50,21 @@ class Coincidences:
     def exact(self) -> float:
         """The share of pairs of labels on one item that are equal. Undefined with no such pair."""
         return float(1 - ratio(self._unequal_pairs.sum(), self._sizes @ (self._sizes - 1)))
+
+    @property
+    def exact_limits(self) -> tuple[Floats, Floats]:
+        """Wilson's interval, for as many independent pairs as would give the variance seen between items.
+
+        One more item, off by a half, keeps it open where every item agrees alike.
+        """
+        exact, pairs = self.exact, self._sizes * (self._sizes - 1)
+        if not self.n_paired_items:
+            return wilson(0, 0)
+        squares = ((pairs - self._unequal_pairs - exact * pairs) ** 2).sum() + (pairs.mean() / 2) ** 2
+        n = np.clip(
+            exact * (1 - exact) * pairs.sum() ** 2 / squares, pairs.sum() ** 2 / (pairs**2.0).sum(), pairs.sum() / 2
+        )
+        return wilson(exact * n, n)
 
     @property
     def exact_by_chance(self) -> float:

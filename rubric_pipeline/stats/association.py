@@ -1,6 +1,7 @@
 """How closely each grader follows a reference, whatever their bias."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from scipy.special import ndtri
@@ -27,6 +28,11 @@ class Strength:
     value: Floats
     low: Floats
     high: Floats
+
+    def widened(self, factor: float) -> Self:
+        """With an interval that many times as wide, in Fisher's z."""
+        low, high = (np.tanh(self.z + factor * (_fisher(limit) - self.z)) for limit in (self.low, self.high))
+        return replace(self, low=low, high=high)
 
     @property
     def z(self) -> Floats:

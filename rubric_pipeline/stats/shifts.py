@@ -34,16 +34,15 @@ class _Shift:
     size: Floats
     error: Floats
 
-    @property
-    def is_shown(self) -> Flags:
-        return (self.size > _ABOVE) & (self.size - Z_90 * self.error > _SURELY_ABOVE)
+    def is_shown(self, caution: float) -> Flags:
+        return (self.size > _ABOVE) & (self.size - caution * Z_90 * self.error > _SURELY_ABOVE)
 
 
-def shifts(tables: Crosstabs) -> Shifts:
+def shifts(tables: Crosstabs, caution: float = 1) -> Shifts:
     """Judges each table's errors, score less reference. They mean little unless the grader follows the reference.
 
     Generosity is measured on the items that leave room for it, those below the top score; else a lenient grader of
-    mostly excellent items would pass as unbiased. Harshness mirrors it.
+    mostly excellent items would pass as unbiased. Harshness mirrors it. `caution` widens every interval.
     """
     bottom, top = tables.values[0], tables.values[-1]
     step = (top - bottom) / np.clip(len(tables.values) - 1, *_STEPS_IN_A_SCALE)
@@ -54,11 +53,11 @@ def shifts(tables: Crosstabs) -> Shifts:
     # On lopsided items a central grader has a mean error too, which is not to be called a bias.
     lesser, greater = np.minimum(too_high.size, too_low.size), np.maximum(too_high.size, too_low.size)
     may_be_central = is_narrow & (lesser > _SURELY_ABOVE) & (lesser > greater * _LEAST_BALANCE)
-    is_central = may_be_central & too_high.is_shown & too_low.is_shown
+    is_central = may_be_central & too_high.is_shown(caution) & too_low.is_shown(caution)
     # Errors at an end of the scale can only go inward, so mere noise raises both shifts.
     rising, falling = (ratio(tables.total(error * room), tables.total(room)) for room in (can_rise, can_fall))
-    is_generous = up.is_shown & ~(-falling > rising / 2) & ~may_be_central
-    is_harsh = down.is_shown & ~(rising > -falling / 2) & ~may_be_central
+    is_generous = up.is_shown(caution) & ~(-falling > rising / 2) & ~may_be_central
+    is_harsh = down.is_shown(caution) & ~(rising > -falling / 2) & ~may_be_central
     is_unshifted = ~(np.fmax(up.size, down.size) > _ABOVE) & ~may_be_central
     return Shifts(is_generous, is_harsh, is_central, is_unshifted)
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import ndtri
 
 from rubric_pipeline.ratings import Flags, Floats, Ints
 from rubric_pipeline.stats.association import MIN_ITEMS, Association, Strength, association, steadiness
@@ -20,6 +21,7 @@ _NEVER_NOISE_ABOVE = 0.75
 _FOLLOWS_SURELY_ABOVE = 0.4
 _GOOD_SURELY_ABOVE = 0.6
 _SHARE_OF_TYPICAL = 0.6
+_SMALL_PANEL = 8
 _SPREAD_BETWEEN_DIMENSIONS = 0.05
 _CONSISTENT_ERRORS = 3
 _CORRELATION_OF_ERRORS = 0.2
@@ -39,6 +41,8 @@ class Comparison:
     """Whether the grader has enough items, on which the reference varies enough, to show that they follow it."""
     typical: Floats | None
     """Against the panel: the median strength of association in the grader's group."""
+    caution: float
+    """How many times as wide as usual the intervals behind findings are."""
 
     @property
     def is_weak_panel(self) -> Flags:
@@ -48,7 +52,8 @@ class Comparison:
 
 def compare(tables: Crosstabs, *, is_nominal: bool, group: Ints | None = None) -> Comparison:
     """Measures each table. `group` is each grader's, and says that the reference is the rest of that group."""
-    strength = association(tables, is_nominal=is_nominal)
+    caution = 1 if group is None else _caution(int((tables.n >= MIN_ITEMS).sum()))
+    strength = association(tables, is_nominal=is_nominal).widened(caution)
     usual_score, usual_reference = (tables.commonest(side)[tables.table] for side in (tables.b, tables.a))
     # A perfect grader of items that are nearly all alike gives nearly one score too, but not where they differ.
     is_telling = tables.a != usual_score
@@ -64,9 +69,13 @@ def compare(tables: Crosstabs, *, is_nominal: bool, group: Ints | None = None) -
     if group is not None:
         is_peer = can_tell & (strength.high >= _REVERSED_BELOW)
         typical = median_by_group(strength.value[is_peer], group[is_peer], len(group))[group]
-    return Comparison(
-        tables, is_nominal, strength, steadiness(tables, is_nominal=is_nominal), is_constant, can_tell, typical
-    )
+    steady = steadiness(tables, is_nominal=is_nominal).widened(caution)
+    return Comparison(tables, is_nominal, strength, steady, is_constant, can_tell, typical, caution)
+
+
+def _caution(n_graders: int) -> float:
+    """Some of a crowd stand out from the rest by luck. Bonferroni's correction allows as few as in a small panel."""
+    return float(ndtri(1 - 0.05 * _SMALL_PANEL / max(n_graders, _SMALL_PANEL)) / ndtri(0.95))
 
 
 def disqualifications(comparisons: Mapping[str, Comparison]) -> dict[str, dict[str, Flags]]:
@@ -105,7 +114,7 @@ def traits(comparisons: Mapping[str, Comparison]) -> dict[str, dict[str, Flags]]
         follows &= strength.low > _FOLLOWS_SURELY_ABOVE
         is_good = follows & (strength.low > _GOOD_SURELY_ABOVE)
         if not each.is_nominal:
-            shift = shifts(each.tables)
+            shift = shifts(each.tables, each.caution)
             found[key] |= {
                 "generous": follows & shift.is_generous,
                 "harsh": follows & shift.is_harsh,

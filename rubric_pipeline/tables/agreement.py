@@ -23,6 +23,8 @@ AGREEMENT = table(
     ),
     alpha_interval=figure("Alpha if a difference counts by its square. Null unless scores have an order."),
     exact=figure("The share of all pairs of labels on one item that are equal, 0 to 1."),
+    exact_low=figure("The lower limit of its 95% interval."),
+    exact_high=figure("The upper limit of its 95% interval."),
     exact_by_chance=figure("What `exact` would be if the same labels were dealt to the items at random."),
     commonest_score=figure("The score given most often, the lowest on a tie."),
     commonest_share=figure("The share of labels that give that score."),
