@@ -8,15 +8,16 @@ Each part makes the library calls that `run` and `compare` make. `public` and `c
 import argparse
 import contextlib
 import io
+import re
 import resource
 import secrets
 import shutil
 import tempfile
 import time
-import tracemalloc
 from collections import Counter
 from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -34,7 +35,6 @@ from rubric_pipeline.drift.timeline import Timeline
 from rubric_pipeline.labels.ingest import Graded
 from rubric_pipeline.labels.labels import Labels
 from rubric_pipeline.ratings import Ratings
-from rubric_pipeline.records.plan import plan_evaluator
 from rubric_pipeline.scores.scoring import score_items
 from rubric_pipeline.simulation.graders import SimulatedGrader, assign, grade
 from rubric_pipeline.simulation.grid import RUBRIC, SHAPES, draw_case
@@ -114,7 +114,7 @@ def public(rng, nights):
         ("recipes", "labels.csv", []),
     ):
         folder = shared() / "data" / name
-        plan = loose_plan(str(folder / "rubric.yaml"), (str(folder / labels),), tuple(str(folder / g) for g in gold))
+        plan = loose_plan(f"{folder}/rubric.yaml", (f"{folder}/{labels}",), [f"{folder}/{each}" for each in gold], {})
         results = graph().preview(plan, "item_scores")
         graded, seen = results["labels"].graded, []
         for _ in range(nights // 5):
@@ -201,22 +201,27 @@ def coverage(rng, nights):
 
 
 def step_cost(rng, _):
-    """The step `changes` alone, on ten million labels. Its memory is the peak of its arrays."""
-    with tempfile.TemporaryDirectory() as scratch:
+    """The step `changes` alone, within runs on eight, nine and ten million labels. It reads Linux's /proc."""
+
+    def megabytes(field):
+        return int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
+
+    def measured(*arguments):
+        Path("/proc/self/clear_refs").write_text("5")  # starts the peak afresh
+        before = time.perf_counter(), time.process_time(), megabytes("VmRSS")
+        changes = track_changes(*arguments)
+        costs.append(np.subtract((time.perf_counter(), time.process_time(), megabytes("VmHWM")), before))
+        return changes
+
+    costs = []
+    row("run", "seconds", "of processor", "MB more")
+    with tempfile.TemporaryDirectory() as scratch, patch("rubric_pipeline.assets.scoring.track_changes", measured):
         project = load(Path(scratch), 10_000_000, seed=int(rng.integers(10**6)))
-        whole = (project / "labels.csv").read_text()
-        for name, share in (("the first run", 0.8), ("the second", 0.9), ("the third", 1)):
-            (project / "labels.csv").write_text(whole[: whole.rindex("\n", 0, int(len(whole) * share)) + 1])
-            results = graph().preview(plan_evaluator(Project(project), "load"), "item_scores")
-            started = time.perf_counter(), time.process_time()
-            track_changes(results["labels"], results["item_scores"])
-            seconds, processor = time.perf_counter() - started[0], time.process_time() - started[1]
-            tracemalloc.start()
-            track_changes(results["labels"], results["item_scores"])
-            peak = tracemalloc.get_traced_memory()[1] / 2**20
-            tracemalloc.stop()
-            whole_run = cost(*COMMAND, "run", "--project", project)
-            row(name, f"{seconds:.2f} s, {processor:.2f} s of processor, {peak:,.0f} MB", f"all of `run`: {whole_run}")
+        whole = (project / "labels.csv").read_bytes()
+        for name, share in (("first", 0.8), ("second", 0.9), ("third", 1)):
+            (project / "labels.csv").write_bytes(whole[: whole.rindex(b"\n", 0, int(len(whole) * share)) + 1])
+            command("run", "--project", project)
+            row(name, *costs[-1].round(2))
 
 
 def processor_seconds(*arguments):

@@ -41,7 +41,7 @@ def panel_changes(timeline: Timeline) -> Iterator[Change]:
             finding = f"The panel changed: {some_of(names)} joined, and did {newest:.0%} of the grading {when}."
             remedy = "See how they compare with gold and with the rest, and give them gold items if they have few."
         else:
-            finding = f"The panel changed: {some_of(names)} did {earlier:.0%} of the grading, and stopped {when}."
+            finding = f"The panel changed: {some_of(names)} did {earlier:.0%} of the grading, and none {when}."
             remedy = "If they are still grading, check that their newest labels reach the label files."
         subject, since = names[0] if len(names) == 1 else None, timeline.since(start + skipped)
         yield Change("panel", finding, remedy, True, _SHARE, None, subject, since, earlier=earlier, newest=newest)

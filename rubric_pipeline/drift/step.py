@@ -59,9 +59,14 @@ def track_changes(ingested: Ingested, scored: Scored | None) -> Changes:
     ]
     found, checks = find_changes(timeline, ingested.graded, scored, rules)
     held = previous and next((each for each in previous.record.failed if each.rule == RULE), None)
-    if held and all(each.passed for each in checks) and not (timeline.is_dated and own["time"].notna().all()):
-        is_outlived = past.is_last_run and (not past.has_inherited_hold or later_labels_pass(timeline, scored, rules))
-        if not is_outlived:
+    if previous and held and all(each.passed for each in checks):
+        if past.is_last_run:
+            is_lifted = not past.has_inherited_hold or later_labels_pass(timeline, scored, rules)
+        else:
+            # Times give the order without the last run, but not within a day: on the same inputs, its verdict stands.
+            has_new_inputs = bool(set(ingested.plan.changes_since(previous.record)) - {"code", "sign-offs"})
+            is_lifted = has_new_inputs and timeline.is_dated and own["time"].notna().all()
+        if not is_lifted:
             change, check = inherited_hold(held)
             found, checks = [change, *(each for each in found if each.kind != RULE)], [check]
     found += since_last_run
@@ -110,7 +115,11 @@ def _read_past(ingested: Ingested, previous: Previous | None) -> _Past | None:
 def _summary(timeline: Timeline, previous: Previous | None, found: list[Change]) -> Change:
     n_batches, remedy = len(timeline.moments), None
     if n_batches > 1:
-        order = f"given on {n_batches:,} days" if timeline.is_dated else f"that arrived over {n_batches:,} runs"
+        order = (
+            f"given on {len(np.unique(timeline.moments)):,} days"
+            if timeline.is_dated
+            else f"that arrived over {n_batches:,} runs"
+        )
         finding = f"Of the labels {order}, the newest were compared with the earlier."
         if not any(each.is_change for each in found):
             finding += " Nothing moved by more than chance."

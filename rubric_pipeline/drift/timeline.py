@@ -42,7 +42,7 @@ class Timeline:
 
     @classmethod
     def of(cls, labels: Labels, arrivals: Arrivals, time: Ints) -> "Timeline":
-        """A label is placed on its day, and by its arrival if it has no time, or if all times fall on one day."""
+        """Labels are placed by their day and then by their arrival; with no time, or all on one day, by that alone."""
         latest = time.max(initial=NO_TIME)
         is_dated = latest != NO_TIME and time.min(where=time != NO_TIME, initial=latest) // _DAY < latest // _DAY
         moments, batch = arrivals.moments, arrivals.run
@@ -108,10 +108,13 @@ def _by_day(arrivals: Arrivals, time: Ints) -> tuple[Ints, Ints]:
     found, parts = [], []
     for first in range(0, len(time), _ROWS_AT_A_TIME):
         rows = slice(first, first + _ROWS_AT_A_TIME)
-        moment = np.where(time[rows] == NO_TIME, arrivals.moments[arrivals.run[rows]], time[rows] // _DAY * _DAY)
+        run = arrivals.run[rows]
+        # A microsecond for each run keeps one day's labels in the order that they arrived.
+        moment = np.where(time[rows] == NO_TIME, arrivals.moments[run], time[rows] // _DAY * _DAY + run)
         codes, distinct = pd.factorize(moment)
         found.append(distinct)
         parts.append(codes.astype(narrowest(len(distinct))))
     moments = np.unique(np.concatenate(found))
     numbers = (np.searchsorted(moments, each).astype(narrowest(len(moments))) for each in found)
-    return moments, np.concatenate([each[codes] for each, codes in zip(numbers, parts, strict=True)])
+    batch = np.concatenate([each[codes] for each, codes in zip(numbers, parts, strict=True)])
+    return np.where(np.isin(moments, arrivals.moments), moments, moments // _DAY * _DAY), batch

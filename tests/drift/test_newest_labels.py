@@ -112,3 +112,15 @@ def test_a_damaged_earlier_run_stops_nothing_and_its_hold_stands(nights, project
     database.write_bytes(b"not a database")
     nights.run(1)
     assert project.failed_rules() == HELD
+
+
+def test_labels_of_one_day_keep_the_order_that_they_arrived_in(nights, project):
+    nights.is_dated = True
+    nights.run(600)
+    nights.n_batches = 0
+    nights.add(40, change=lambda grader, score: score + 3)
+    nights.run(1)
+    assert project.failed_rules() == HELD
+    shutil.rmtree(project.root / "warehouse")
+    project.run()
+    assert project.failed_rules() == HELD
