@@ -24,6 +24,7 @@ from projects import COMMAND, Folder, cli, cli_process
 
 pytestmark = pytest.mark.xdist_group("daemon")
 
+PICTURE = os.environ.get("RUBRIC_PIPELINE_SCREENSHOT")
 OFFLINE = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
 
 
@@ -79,7 +80,8 @@ def page():
     with sync_playwright() as playwright:
         flags = [*OFFLINE.split(), "--disable-sync"]
         browser = playwright.chromium.launch(executable_path=program("chromium"), args=flags, timeout=PATIENCE * 1000)
-        tab = browser.new_page(viewport={"width": 2200, "height": 1100})
+        # Tall, because the graph draws only the nodes that are in view.
+        tab = browser.new_page(viewport={"width": 1400, "height": 2000}, device_scale_factor=2 if PICTURE else 1)
         tab.route("**/*", lambda r: r.continue_() if urlsplit(r.request.url).hostname == "127.0.0.1" else r.abort())
         tab.set_default_timeout(PATIENCE * 1000)
         expect.set_options(timeout=PATIENCE * 1000)
@@ -96,17 +98,18 @@ def test_a_browser_finds_the_graph_a_partition_and_a_failed_check(page, example,
     page.goto(f"{ui.address}/assets/calibration?view=partitions&partition={example.first_keys['panel']}")
     expect(page.get_by_text("generous: sim-generous; noise: sim-guesser")).to_be_visible()
 
-    if picture := os.environ.get("RUBRIC_PIPELINE_SCREENSHOT"):
+    if PICTURE:
         request.getfixturevalue("sensed")
     groups = ("configuration", "ingestion", "diagnoses", "scoring", "release", "publishing")
     expanded = ",".join(f"global@global:{group}" for group in groups)
-    page.goto(f"{ui.address}/asset-groups/release_checks?expanded={expanded}")
-    page.get_by_text("Hide navigation").click()
+    page.goto(f"{ui.address}/asset-groups?expanded={expanded}")
     for node in (*groups, "label_files", "labels", "calibration", "release_checks", "gated_scores"):
         expect(page.locator("foreignObject").get_by_text(node, exact=True).first).to_be_attached()
-    if picture:
+    if PICTURE:
+        page.set_viewport_size({"width": 1600, "height": 1250})
+        page.reload()
         page.wait_for_timeout(10_000)
-        page.screenshot(path=picture)
+        page.screenshot(path=PICTURE, clip={"x": 541, "y": 52, "width": 1059, "height": 1120})
 
 
 def test_the_sensor_publishes_new_labels_though_killed_runs_filled_the_queue(example, ui, sensed):
