@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 
 import dagster as dg
@@ -45,7 +46,13 @@ def open_instance(
     with locked(home / ".lock"), _explaining_failure(home):
         if not (home / "dagster.yaml").exists():
             _create(home, opened)
-        return opened(str(home))
+        try:
+            return opened(str(home))
+        except dg.DagsterInvalidConfigError as error:
+            # After a blank line, each has a stack trace.
+            faults = " ".join(each.message.partition("\n\n")[0].replace("\n", " ") for each in error.errors)
+            remedy = "Correct it, or set the variables that it names."
+            raise refusal(home / "dagster.yaml", shorten(faults or str(error), 400), remedy) from None
 
 
 def for_a_command(home: str) -> dg.DagsterInstance:
@@ -78,8 +85,8 @@ class _CommandInstance(dg.DagsterInstance):
     def __exit__(self, kind: Any, error: BaseException | None, traceback: Any) -> None:
         with _explaining_failure(self.root_directory):
             super().__exit__(kind, error, traceback)
-            # Dagster turns Ctrl-C into an error of its own, and DuckDB may wrap that.
-            if error and isinstance(error.__cause__ or error, dg.DagsterExecutionInterruptedError):
+            # Dagster and DuckDB each turn Ctrl-C into an error of their own. DuckDB's is a bare RuntimeError.
+            if isinstance(error, dg.DagsterExecutionInterruptedError) or str(error) == "Query interrupted":
                 raise KeyboardInterrupt from None
             if error:
                 raise error

@@ -25,7 +25,7 @@ from operation.processes import (
     set_night,
     stalled_publishing,
 )
-from projects import REPOSITORY, Folder, graded
+from projects import REPOSITORY, Folder, cli_process, dimension, graded
 
 pytestmark = pytest.mark.xdist_group("cluster")
 
@@ -92,7 +92,7 @@ def cluster(tmp_path_factory):
         eventually(lambda: all(" ready." in log.read_text() for log in workers), "the workers")
         ui = stack.enter_context(served(project, **variables))
         first_runs = ui.finished(len(NAMES), sensor_name="changed_files")
-        yield SimpleNamespace(project=project, ui=ui, workers=workers, first_runs=first_runs)
+        yield SimpleNamespace(project=project, ui=ui, workers=workers, first_runs=first_runs, variables=variables)
 
 
 def worker_of(cluster, run):
@@ -134,3 +134,12 @@ def test_a_killed_workers_run_fails_publishes_nothing_and_succeeds_when_run_agai
     assert ui.materialize(key)["status"] == "SUCCESS"
     assert project.one("SELECT count(*) FROM labels WHERE item_id = 'new-item'", "north") == 1
     assert not half_written(project, "north")
+
+
+def test_a_run_from_the_command_line_is_logged_in_postgresql(cluster):
+    # A rewording, which the sensor leaves for a person.
+    cluster.project.rubric(dimension("truth") | {"question": "Is it so?"}, "style")
+    result = cli_process("run", "south", env=environment(**cluster.variables))
+    assert result.returncode == 0, result.stderr
+    (run,) = cluster.ui.runs(partition=cluster.project.key("south"))
+    assert (run["status"], "dagster-celery/task_id" in run) == ("SUCCESS", False)

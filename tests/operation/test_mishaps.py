@@ -3,6 +3,7 @@
 import random
 import resource
 import signal
+import socket
 import subprocess
 import sys
 
@@ -102,3 +103,15 @@ def test_ctrl_c_ends_a_run_quietly_and_leaves_nothing(project, tmp_path):
         assert process.wait(PATIENCE) == 1
     assert "Traceback" not in log.read_text()
     assert not published(project, "panel") and not half_written(project, "panel")
+
+
+def test_ui_refuses_a_port_that_is_in_use(project):
+    project.released()
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        assert "Choose another with --port" in project.cli("ui", "--port", server.getsockname()[1], status=1).stderr
+
+
+def test_a_mistake_in_dagsters_settings_is_a_clear_error(project):
+    project.released()
+    project.write(".dagster/dagster.yaml", "telemtry: {enabled: false}")
+    assert 'dagster.yaml: Received unexpected config entry "telemtry"' in project.run(status=1).stderr
