@@ -85,8 +85,8 @@ class _CommandInstance(dg.DagsterInstance):
     def __exit__(self, kind: Any, error: BaseException | None, traceback: Any) -> None:
         with _explaining_failure(self.root_directory):
             super().__exit__(kind, error, traceback)
-            # Dagster and DuckDB each turn Ctrl-C into an error of their own. DuckDB's is a bare RuntimeError.
-            if isinstance(error, dg.DagsterExecutionInterruptedError) or str(error) == "Query interrupted":
+            # Dagster turns Ctrl-C into an error of its own, and DuckDB into others that say so only in their text.
+            if any(sign in repr(error) for sign in ("DagsterExecutionInterruptedError", "Query interrupted")):
                 raise KeyboardInterrupt from None
             if error:
                 raise error

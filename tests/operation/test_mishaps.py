@@ -98,7 +98,8 @@ def test_ctrl_c_ends_a_run_quietly_and_leaves_nothing(project, tmp_path):
     project.released()
     log = tmp_path / "run.log"
     with stalled_publishing(project, "panel") as wait, run_of(project, "panel", log) as process:
-        wait()
+        (folder,) = wait()
+        eventually((folder / "summary.json").exists, "the tables to be written")
         process.send_signal(signal.SIGINT)
         assert process.wait(PATIENCE) == 1
     assert "Traceback" not in log.read_text()
