@@ -9,7 +9,7 @@ demo: $(VENV)/.installed
 	@echo "Open $(CURDIR)/warehouse/panel/current/report.html"
 
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .

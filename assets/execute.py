@@ -13,7 +13,7 @@ from rubric_pipeline.report.delivery import Delivery, deliver
 from rubric_pipeline.warehouse.run_tables import Run
 
 from .graph import ASSETS, CALIBRATE
-from .instance import for_a_command, open_instance
+from .instance import logging_a_command
 from .partitions import CONFIGURATIONS
 from .resources import Request, WithinOneRun, project_request, within_one_run
 
@@ -35,7 +35,7 @@ class _WithProgress(WithinOneRun):
 
 def publish(plan: Plan) -> Delivery:
     """Materializes the plan's partition, on record in the project's instance. The caller holds the evaluator's turn."""
-    with open_instance(plan.configuration.project, for_a_command) as instance:
+    with logging_a_command(plan.configuration.project) as instance:
         return _execute(plan, instance, deliver, None)["gated_scores"]
 
 
@@ -58,12 +58,18 @@ def _execute(
 ) -> dict[str, Any]:
     key, handed_on = plan.configuration.key, _WithProgress(plan.configuration.name)
     instance.add_dynamic_partitions(str(CONFIGURATIONS.name), [key])
-    _job(up_to).execute_in_process(
-        instance=instance,
-        partition_key=key,
-        resources={"request": Request(lambda _: plan, destination), "io_manager": handed_on},
-        run_config={"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
-    )
+    try:
+        _job(up_to).execute_in_process(
+            instance=instance,
+            partition_key=key,
+            resources={"request": Request(lambda _: plan, destination), "io_manager": handed_on},
+            run_config={"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
+        )
+    except BaseException as error:
+        # Dagster turns Ctrl-C into an error of its own, and DuckDB into others that say so only in their text.
+        if any(sign in repr(error) for sign in ("DagsterExecutionInterruptedError", "Query interrupted")):
+            raise KeyboardInterrupt from None
+        raise
     # Dagster's own records of the run hold the IO manager, and must not keep every table alive with it.
     results, handed_on.results = handed_on.results, {}
     return results

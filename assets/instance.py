@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from textwrap import shorten
-from typing import Any
 
 import dagster as dg
 from dagster._core.instance import InstanceRef, InstanceType
@@ -55,7 +54,7 @@ def open_instance(
             raise refusal(home / "dagster.yaml", shorten(faults or str(error), 400), remedy) from None
 
 
-def for_a_command(home: str) -> dg.DagsterInstance:
+def _for_a_command(home: str) -> dg.DagsterInstance:
     """The instance, with only what a run in this process uses: no scheduler, launcher or capture of output."""
     ref = InstanceRef.from_dir(home)
     log, runs = ref.event_storage_data, ref.run_storage_data
@@ -66,7 +65,7 @@ def for_a_command(home: str) -> dg.DagsterInstance:
     run_storage = (
         SqliteRunStorage(f"sqlite:///{file}") if file.exists() else SqliteRunStorage.from_local(str(file.parent))
     )
-    return _CommandInstance(
+    return dg.DagsterInstance(
         instance_type=InstanceType.PERSISTENT,
         local_artifact_storage=ref.local_artifact_storage,
         run_storage=run_storage,
@@ -79,17 +78,10 @@ def for_a_command(home: str) -> dg.DagsterInstance:
     )
 
 
-class _CommandInstance(dg.DagsterInstance):
-    """Lets a run's errors out as the command line knows them."""
-
-    def __exit__(self, kind: Any, error: BaseException | None, traceback: Any) -> None:
-        with _explaining_failure(self.root_directory):
-            super().__exit__(kind, error, traceback)
-            # Dagster turns Ctrl-C into an error of its own, and DuckDB into others that say so only in their text.
-            if any(sign in repr(error) for sign in ("DagsterExecutionInterruptedError", "Query interrupted")):
-                raise KeyboardInterrupt from None
-            if error:
-                raise error
+@contextmanager
+def logging_a_command(project: Project) -> Iterator[dg.DagsterInstance]:
+    with _explaining_failure(home_of(project)), open_instance(project, _for_a_command) as instance:
+        yield instance
 
 
 @contextmanager
@@ -108,6 +100,7 @@ def _create(home: Path, opened: Callable[[str], dg.DagsterInstance]) -> None:
     shutil.rmtree(staging, ignore_errors=True)
     staging.mkdir()
     write_whole(staging / "dagster.yaml", _SETTINGS)
+    (staging / ".gitignore").write_text("*\n")
     opened(str(staging)).dispose()
     for made in sorted(staging.iterdir(), key=lambda path: path.name == "dagster.yaml"):
         if not (home / made.name).exists():

@@ -31,7 +31,7 @@ with warnings.catch_warnings(action="ignore", category=dg.PreviewWarning):
 def release_checks(labels: Ingested, item_scores: Any, evidence_metrics: Any, changes: Changes) -> Iterator[Any]:
     """A run that fails one is still published, but its `gated_scores` cannot be read."""
     release = decide_release(labels, item_scores, evidence_metrics, changes.checks)
-    metadata = {
+    metadata: dict[str, Any] = {
         "dagster/row_count": len(release.checks),
         "status": release.status,
         "hold_reasons": release.hold_reasons,

@@ -24,7 +24,7 @@ def run(names: tuple[str, ...], project: Project) -> None:
                 run_evaluator(project, name)
         except USER_ERRORS as error:
             complain(error)
-            say(f"{name}: failed. Its last published run is untouched.")
+            say(f"{name}: failed. Whatever was published before stays whole and readable.")
             failed.append(name)
     if failed:
         raise SystemExit(1)

@@ -36,6 +36,7 @@ def validate(
 ) -> None:
     """Check a project's files, and show how each is understood. Lists every problem, and writes nothing."""
     from rubric_pipeline.config.rubric_file import load_rubric
+    from rubric_pipeline.config.settings import load_settings
 
     if (labels and not rubric) or (gold and not labels) or (rubric and names):
         raise click.UsageError("Give evaluators' names, or --rubric, with --labels and then --gold if you have them.")
@@ -44,6 +45,9 @@ def validate(
             with problems.gather():
                 loaded = load_rubric(path, rubric or project.shown(path))
                 show(f"{rubric or project.shown(path)}: {len(loaded.dimensions)} dimensions, {len(loaded.gates)} gates")
+        if not rubric:
+            with problems.gather():
+                load_settings(project)
         if rubric and labels:
             with problems.gather():
                 _check(loose_plan(rubric, labels, gold, options), problems)

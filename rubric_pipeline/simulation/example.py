@@ -19,7 +19,7 @@ _PANEL = (
     SimulatedGrader("sim-guesser", guess_rate=0.7),
     SimulatedGrader("sim-blurred", confuses=("resolution", 3)),
 )
-_IGNORED = "/.dagster/\n/warehouse/*\n!/warehouse/README.md\n"
+_IGNORED = "/warehouse/*\n!/warehouse/README.md\n"
 
 
 def write_example(folder: Path) -> None:
