@@ -14,10 +14,12 @@ from rubric_pipeline.progress import say
 @project_option
 def run(names: tuple[str, ...], project: Project) -> None:
     """Measure each evaluator, and publish its run. One that fails does not stop the others."""
+    from rubric_pipeline.records.store import Records
     from rubric_pipeline.warehouse.publish import exclusively
 
-    failed = []
-    for name in dict.fromkeys(names) or project.evaluator_names():
+    # A file that several read is first read by one that has a past, and so knows if it came with an edit.
+    established, failed = Records(project.records).evaluator_names(), []
+    for name in dict.fromkeys(names) or sorted(project.evaluator_names(), key=lambda each: each not in established):
         try:
             project.evaluator_file(name)
             with exclusively(project, name):

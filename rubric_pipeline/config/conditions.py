@@ -45,6 +45,10 @@ class Conditions(Strict):
         """What a model's answer depends on."""
         return digest_of(["model", self.wording, entry and entry.digest, self.of_generator()])
 
+    def of_label(self, grader: str | None, dimension: str) -> str | None:
+        entry = self.models.get(grader or "")
+        return self.of_model(entry) if entry else self.of_person(dimension)
+
     def is_alike(self, other: "Conditions") -> bool:
         """Whether the two differ at most in policy."""
         return (self.wording, self.models, self.generator) == (other.wording, other.models, other.generator)

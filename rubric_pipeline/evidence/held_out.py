@@ -24,6 +24,15 @@ class HeldOutItems:
     facts: Facts
     first: FirstAnswers
     abstentions: str
+    is_of_other_conditions: Flags
+    """For each row."""
+
+    @cached_property
+    def was_given(self) -> Flags:
+        """An item that only an earlier configuration's rows name was never put to this one."""
+        is_named = np.zeros(self.rows.n_items + 1, bool)
+        is_named[self.rows.item.codes[~self.is_of_other_conditions]] = True
+        return is_named[:-1]
 
     @cached_property
     def has_ground_truth(self) -> Flags:

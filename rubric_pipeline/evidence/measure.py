@@ -61,7 +61,7 @@ def measure_evidence(
         first = first_answers(rows, own, facts, aside, is_in_order)
         models[name] = Marks.of(first, facts, rows.meaning)
         if name == judge:
-            items = HeldOutItems(rows, facts, first, held_out.abstentions)
+            items = HeldOutItems(rows, facts, first, held_out.abstentions, aside.is_for("other_conditions"))
     excluded = faults.excluded_rows(rows, aside)
     refuse_too_many_invalid(configuration, excluded, len(rows.line))
 

@@ -54,9 +54,10 @@ def paired_tables(items: HeldOutItems) -> Tables:
     )
 
     lacks_answer, lacks_verdict = first.correct == EMPTY, ~first.is_decided
-    is_missing = items.has_ground_truth & (lacks_verdict if first.has_verdicts else lacks_answer)
+    is_checkable = items.has_ground_truth & items.was_given
+    is_missing = is_checkable & (lacks_verdict if first.has_verdicts else lacks_answer)
     is_unpaired = (first.has_answers & lacks_answer) | (has_generator & ~is_known)
-    is_incomplete = is_missing | (items.has_ground_truth & is_unpaired)
+    is_incomplete = is_missing | (is_checkable & is_unpaired)
     reasons = dict.fromkeys(filter(None, (why_uncompared, why_unjudged)))
     error_low, error_high = wilson(n_counted - n_right, n_counted)
     return {
@@ -79,11 +80,11 @@ def paired_tables(items: HeldOutItems) -> Tables:
             EVIDENCE_SLICES,
             {
                 "slice": names,
-                "n_items": n(items.has_ground_truth),
+                "n_items": n(is_checkable),
                 "n_verdicts": n(first.is_decided & is_known),
                 "n_answers": n(~lacks_answer),
                 "n_missing": n(is_missing),
-                "n_wrong": n(is_wrong),
+                "n_wrong": n(is_wrong & is_checkable),
                 "n_wrong_missing": n(is_wrong & is_missing),
                 "has_verdicts": np.full(len(names), first.has_verdicts),
                 "has_answers": np.full(len(names), first.has_answers),

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from rubric_pipeline.config.rubric import Dimension, Rubric
 from rubric_pipeline.labels.columns import NO_TIME, index_of, narrowest
-from rubric_pipeline.labels.hashes import Hashes, distinct, hash_rows, part
+from rubric_pipeline.labels.hashes import Hashes, hash_rows, part
 from rubric_pipeline.labels.labels import Labels
 from rubric_pipeline.labels.scored_rows import Answers, ScoredRows
 from rubric_pipeline.ratings import Floats, Ints, Ratings
@@ -58,11 +58,10 @@ class Settled:
         n_graders = len(self.graders) + bool((grader == len(self.graders)).any())
         return Ratings(item, grader, point, values, len(items), n_graders, dimension.metric, dimension.is_continuous)
 
-    def row_hashes(self, by_grader: bool) -> Hashes:
-        """What each row that was answered is about, whatever its score."""
-        rows = self.rows
-        parts = [part(rows.item), part(rows.dimension), *([part(rows.grader)] if by_grader else [])]
-        return distinct(hash_rows(parts, slice(None))[rows.having(None, "not_applicable", "development", "conflict")])
+    def cell_hashes(self, *reasons: str) -> Hashes:
+        """The item and dimension of each row that stands or has one of `reasons`, sorted."""
+        rows = np.flatnonzero(self.rows.having(None, "not_applicable", *reasons))
+        return np.sort(hash_rows([part(self.rows.item), part(self.rows.dimension)], rows))
 
 
 def assemble(rubric: Rubric, labels: Settled, gold: Settled, decisions: Settled, models: frozenset[str]) -> Labels:

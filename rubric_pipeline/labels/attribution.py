@@ -1,22 +1,21 @@
 """Settles which key each row of a file was given under, or stops and asks."""
 
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from rubric_pipeline.config.configuration import name_in
 from rubric_pipeline.config.inputs import InputFile
-from rubric_pipeline.digests import digest_of
 from rubric_pipeline.errors import InputError, refusal
 from rubric_pipeline.labels.columns import NO_TIME, microseconds
+from rubric_pipeline.labels.continuation import Continuation
 from rubric_pipeline.labels.meaning import Meanings, Standing
-from rubric_pipeline.labels.segments import Prints, Sighting, holds, locate, sight
+from rubric_pipeline.labels.segments import MAX_CORRECTED_SHARE, Prints, Sighting, locate, sight
 from rubric_pipeline.ratings import Flags, Ints
 from rubric_pipeline.records.entries import Reading, Segment
 from rubric_pipeline.records.history import NEVER_RUN
 from rubric_pipeline.records.store import Addition, reading_added
-
-MAX_CORRECTED_SHARE = 1 / 20
 
 
 @dataclass(frozen=True)
@@ -26,6 +25,7 @@ class Group:
     key: str
     rows: Flags
     is_dated: bool = False
+    assigned_for: str | None = None
 
 
 class Attribution:
@@ -35,10 +35,10 @@ class Attribution:
         self, file: InputFile, digest: str, prints: Prints, kind: Ints, line: Ints, meanings: Meanings
     ) -> None:
         self._file, self._prints, self._kind, self._line, self._meanings = file, prints, kind, line, meanings
-        self._history = meanings.history
-        self._present = self._history.present.key
-        self._view = digest_of([file.shown, file.source.columns, file.source.sheet])[:16]
-        self._place = digest_of([self._view, sorted(file.source.graders or []), self._history.present.rubric_name])[:16]
+        self._continuation = Continuation(file, prints, meanings.history)
+        own = self._continuation.own
+        self._history = meanings.history.following(own.segments[-1].key) if own else meanings.history
+        self._present, self._digest = self._history.present.key, digest
         assigned = [each.key for each in self._history.records.assignments if each.file_digest == digest]
         self._assigned = assigned[-1] if assigned else None
 
@@ -47,7 +47,8 @@ class Attribution:
         self._mingled: list[str] = []
         """Keys of older rows that are in the file but could not be told from the rest."""
         if len(kind):
-            self._keep_old_rows()
+            for reading in self._continuation.readings(self._left):
+                self._keep(reading)
             self._place_by_time()
             self._place_the_rest()
             self._refuse_what_rows_say()
@@ -61,54 +62,60 @@ class Attribution:
 
     def additions(self) -> list[Addition]:
         """The record of this reading, unless it is the last one over again."""
-        segments = [self._prints.segment(group.rows, group.key, group.is_dated) for group in self.groups]
+        at, groups = self._continuation, self.groups
+        segments = [self._prints.segment(each.rows, each.key, each.is_dated, each.assigned_for) for each in groups]
         reading = Reading(
-            file=self._file.shown, view=self._view, place=self._place, rows=self._prints.digest, segments=segments
+            file=self._file.shown, view=at.view, place=at.place, rows=self._prints.digest, segments=segments
         )
-        return [reading_added(reading)] if segments and reading != self._history.records.reading_at(self._place) else []
+        return [reading_added(reading)] if segments and reading != at.own else []
 
-    def _give(self, rows: Flags, key: str, is_dated: bool = False) -> None:
+    def keys_set_aside(self) -> list[str]:
+        """The keys of the groups that have rows which do not count."""
+        is_other = {each.key: self._meanings.under(each.key) == Standing.OTHER for each in self.groups if each.key}
+        doubted = [each for each in self.groups if each.key and is_other[each.key].any()]
+        return [each.key for each in doubted if is_other[each.key][self._kind[each.rows]].any()]
+
+    def _give(self, rows: Flags, key: str, is_dated: bool = False, assigned_for: str | None = None) -> None:
         if not rows.any():
             return
-        self._left = self._left & ~rows
-        last = self.groups[-1] if self.groups else None
-        if last and last.is_dated == is_dated and self._are_alike(last.key, key):
-            self.groups[-1] = Group(last.key, last.rows | rows, is_dated)
+        group, last = Group(key, rows.copy(), is_dated, assigned_for), self.groups[-1] if self.groups else None
+        self._left &= ~group.rows
+        if last and (last.is_dated, last.assigned_for) == (is_dated, assigned_for) and self._are_alike(last.key, key):
+            self.groups[-1] = replace(last, rows=last.rows | group.rows)
         else:
-            self.groups.append(Group(key, rows, is_dated))
+            self.groups.append(group)
 
     def _are_alike(self, key: str, other: str) -> bool:
         if NEVER_RUN in (key, other):
             return key == other
         return self._history.conditions(key).is_alike(self._history.conditions(other))
 
-    def _keep_old_rows(self) -> None:
-        records = self._history.records
-        own, digest = records.reading_at(self._place), self._prints.digest
-        same = own if own and own.rows == digest else records.reading_of(digest)
-        for reading in filter(None, [same or own]):
-            self._keep(reading)
-        for reading in records.last_readings if self._left.any() else []:
-            is_this_file = own is None and reading.view == self._view
-            if reading.place != self._place and (is_this_file or self._holds_more_than(reading)):
-                self._keep(reading)
-
-    def _holds_more_than(self, reading: Reading) -> bool:
-        is_longer = sum(segment.n for segment in reading.segments) < len(self._kind)
-        return is_longer and all(holds(self._prints, self._left, segment) for segment in reading.segments)
-
     def _keep(self, reading: Reading) -> None:
-        for segment in reading.segments:
-            sighting = sight(self._prints, self._left, segment)
-            has_lost_times = segment.last_time is not None and self._prints.time.max() == NO_TIME
-            rows = locate(self._prints, self._left, segment, sighting) if len(sighting.rows) else None
-            if rows is None:
-                self._mingled += [segment.key] if len(sighting.rows) or has_lost_times else []
-            elif self._is_rewritten(segment, sighting, rows):
-                cause = "over a twentieth of the scores that were read under other conditions now differ"
-                self._ask(rows, segment.key, f"{cause}, so this may be a new round written over the old")
-            elif segment.key != NEVER_RUN or has_lost_times:
-                self._give(rows & ~self._redated(segment), segment.key, segment.is_dated)
+        # With a wider filter on graders, this evaluator now reads rows that may have been there all along.
+        if reading.view == self._continuation.view and reading.place != self._continuation.place:
+            self._mingled += [each.key for each in reading.segments if name_in(each.key) in self._history.names]
+        unplaced = [segment for segment in reading.segments if not self._keep_segment(segment)]
+        # One that has lost a row may be all that is left, now that the others are placed.
+        for segment in unplaced if len(unplaced) < len(reading.segments) else []:
+            self._keep_segment(segment)
+
+    def _keep_segment(self, segment: Segment) -> bool:
+        sighting = sight(self._prints, self._left, segment)
+        has_lost_times = segment.last_time is not None and self._prints.time.max() == NO_TIME
+        rows = locate(self._prints, self._left, segment, sighting) if len(sighting.rows) else None
+        # Rows that are gone may be here still, under a corrected id.
+        if has_lost_times or (len(sighting.rows) and (rows is None or rows.sum() < segment.n)):
+            self._mingled.append(segment.key)
+        if rows is None:
+            return False
+        if self._assigned is not None and segment.assigned_for == self._digest:
+            self._give(rows, self._assigned, assigned_for=self._digest)
+        elif self._is_rewritten(segment, sighting, rows):
+            cause = "over a twentieth of the scores that were read under other conditions now differ"
+            self._ask(rows, segment.key, f"{cause}, so this may be a new round written over the old")
+        elif segment.key != NEVER_RUN:
+            self._give(rows & ~self._redated(segment), segment.key, segment.is_dated, segment.assigned_for)
+        return True
 
     def _is_rewritten(self, segment: Segment, sighting: Sighting, rows: Flags) -> bool:
         at_stake = self._hangs_on(segment.key)[self._kind[sighting.rows]] & rows[sighting.rows]
@@ -154,7 +161,7 @@ class Attribution:
 
     def _ask(self, rows: Flags, older: str, cause: str, unsure: Flags | None = None) -> None:
         if self._assigned is not None:
-            self._give(rows, self._assigned)
+            self._give(rows, self._assigned, assigned_for=self._digest)
             return
         unsure = rows if unsure is None else unsure
         command = f"rubric-pipeline assign {shlex.quote(self._file.shown)}"

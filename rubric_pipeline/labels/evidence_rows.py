@@ -29,13 +29,12 @@ class EvidenceRows:
             np.any([columns[n].codes >= 0 for n in names], axis=0) for names in (_TRUTH, _GENERATOR, _MODEL)
         ]
 
-        self._answer = part(columns["evaluator_answer"])
         judge = _judges(plan, named, snapshot)
         facet = Coded(self._facets(), pa.array(["truth", "generator", "answer"]))
         kind, found = combinations([judge, snapshot, facet])
         kinds = [Kind(grader=who or None, snapshot=model, facet=str(of)) for who, model, of in found]
         of_generator = [replace(each, snapshot=None, facet="generator") for each in kinds]
-        (main, generator), self.additions = sheaf.attribute(
+        self.attributed = sheaf.attribute(
             [part(self.item), part(named)],
             [part(columns[name]) for name in (*_GENERATOR, *_MODEL)],
             sheaf.times("answered_at"),
@@ -43,6 +42,16 @@ class EvidenceRows:
             kind,
             [Meanings(plan.history, kinds), Meanings(plan.history, of_generator)],
         )
+        main, generator = self.attributed.standings
+        own = judge.map((plan.configuration.evaluator.judge or "").__eq__, False, bool) & (main == Standing.SAME)
+        item = part(self.item)
+        # A blind answer is part of its own hash: writing a revision over a first answer loses that row.
+        self._watched = [
+            (self._filled[0], [item]),
+            (self._filled[1] & (generator == Standing.SAME), [item]),
+            (own & (columns["evaluator_answer"].codes >= 0), [item, part(columns["evaluator_answer"])]),
+            *((own & (columns[name].codes >= 0), [item]) for name in ("evaluator_correct", "evaluator_verdict")),
+        ]
         self.unfrozen: Counter[tuple[str, str]] = Counter()
         for index, n in enumerate(np.bincount(kind[main == Standing.UNFROZEN])):
             self.unfrozen += {(str(found[index][0]), str(found[index][1])): int(n)}
@@ -60,15 +69,11 @@ class EvidenceRows:
         ]
 
     def row_hashes(self) -> Hashes:
-        """For each item, a hash for each that it has of a truth, the generator's answer and the model's.
-
-        The model's blind answer is part of its hash: writing a revision over a first answer loses that row.
-        """
-        item, has_id = part(self.item), self.item.codes >= 0
-        found = [
-            hash_rows(parts, slice(None), np.full(self.sheaf.n_rows, salt))[self._filled[salt] & has_id]
-            for salt, parts in enumerate(([item], [item], [item, self._answer]))
-        ]
+        """For each item, a hash for each thing that is known of it under the present conditions."""
+        found = []
+        for salt, (has, parts) in enumerate(self._watched):
+            rows = np.flatnonzero(has & (self.item.codes >= 0))
+            found.append(hash_rows(parts, rows, np.full(len(rows), salt)))
         return distinct(np.concatenate(found))
 
     def _facets(self) -> np.ndarray:

@@ -32,7 +32,7 @@ def part(column: Coded, values: pa.Array | None = None) -> Part:
     return np.append(hash_values(column.values if values is None else values), np.uint64(0)), column.codes
 
 
-def hash_rows(parts: Sequence[Part], rows: slice, start: Any = None) -> Hashes:
+def hash_rows(parts: Sequence[Part], rows: Any, start: Any = None) -> Hashes:
     """Folds the parts into each row's hash, from `start`. Done in blocks that stay in the processor's cache."""
     columns = [(table, codes[rows]) for table, codes in parts]
     hashes = np.zeros(len(columns[0][1]), np.uint64) if start is None else start.astype(np.uint64)
@@ -72,3 +72,8 @@ def encode(hashes: Hashes) -> str:
 
 def decode(text: str) -> Hashes:
     return np.frombuffer(base64.b64decode(text), "<u8")
+
+
+def numbered(ordered: Hashes) -> Hashes:
+    """Sorted hashes made distinct by counting their repeats, so that two rows are not taken for one."""
+    return np.sort(ordered + (np.arange(len(ordered)) - np.searchsorted(ordered, ordered)).astype(np.uint64))

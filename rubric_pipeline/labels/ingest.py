@@ -15,6 +15,7 @@ from rubric_pipeline.labels.assemble import Settled, assemble, label_tables
 from rubric_pipeline.labels.evidence_file import EvidenceFile
 from rubric_pipeline.labels.evidence_rows import EvidenceRows
 from rubric_pipeline.labels.exclusions import refuse_too_many_invalid
+from rubric_pipeline.labels.hashes import distinct, numbered
 from rubric_pipeline.labels.items import Items, refuse_unreadable
 from rubric_pipeline.labels.labels import Labels
 from rubric_pipeline.labels.lost_rows import lost_rows
@@ -80,13 +81,17 @@ def ingest(plan: Plan, problems: Problems | None = None) -> Ingested:
         rows.sheaf.role: int(rows.having("other_conditions").sum()) for rows in (labels, gold, decisions)
     }
     has_times = any("time" in file.understood.columns for file in labels.sheaf.files)
-    found = list(notices.set_aside(history, {**set_aside, "evidence": evidence.n_set_aside}, has_times))
+    attributed = [labels.attributed, gold.attributed, decisions.attributed, evidence.attributed]
+    keys = {key for each in attributed for key in each.keys_set_aside}
+    found = list(notices.set_aside(history, {**set_aside, "evidence": evidence.n_set_aside}, keys, has_times))
     found += [{"kind": "looser_rule", "message": message} for message in in_force.overruled]
 
     graded, tables, row_hashes = None, [], {"evidence": evidence.row_hashes()}
     if rubric:
         settled, settled_gold, ruled = (Settled.of(rows, rubric) for rows in (labels, gold, decisions))
-        row_hashes |= {"gold": settled_gold.row_hashes(by_grader=True), "decisions": ruled.row_hashes(by_grader=False)}
+        # Gold that is contradicted is lost. A contradicted ruling only sends its item back to the queue.
+        row_hashes["gold"] = numbered(settled_gold.cell_hashes("development"))
+        row_hashes["decisions"] = distinct(ruled.cell_hashes("conflict"))
         built = assemble(rubric, settled, settled_gold, ruled, frozenset(history.present.models))
         held_out = with_truth.filter(pc.invert(pc.is_in(with_truth, in_force.development)))
         failed = settled.grader[labels.having("no_grade")]
@@ -110,7 +115,7 @@ def ingest(plan: Plan, problems: Problems | None = None) -> Ingested:
     lost, seen = lost_rows(history, row_hashes)
     sheaves = (labels.sheaf, gold.sheaf, decisions.sheaf, items.sheaf, development, evidence.sheaf)
     files = [file for sheaf in sheaves for file in sheaf.files]
-    read = [*labels.additions, *gold.additions, *decisions.additions, *evidence.additions]
+    read = [addition for each in attributed for addition in each.additions]
     return Ingested(
         plan=plan,
         graded=graded,

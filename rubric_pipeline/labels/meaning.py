@@ -15,7 +15,7 @@ class Standing(IntEnum):
     SAME = 0
     OTHER = 1
     IMPOSSIBLE = 2
-    """That key had no such dimension, so the row cannot have been given under it."""
+    """Neither that key nor any since has had such a dimension."""
     UNFROZEN = 3
     """The row names a snapshot that no configuration has frozen."""
     TWO_WORDINGS = 4
@@ -41,29 +41,33 @@ class Meanings:
         self.kinds = kinds
         self.under = cache(self._under)
         self._carried_to = cache(history.carried_to)
+        self._nearest_to = cache(history.nearest_to)
 
     def _under(self, key: str) -> Ints:
         """Each kind's Standing, had it been given under `key`."""
-        given = None if key == NEVER_RUN else self.history.conditions(key)
-        return np.array([self._standing(kind, given) for kind in self.kinds], np.int8)
+        return np.array([self._standing(kind, key) for kind in self.kinds], np.int8)
 
-    def _standing(self, kind: Kind, given: Conditions | None) -> Standing:
-        present = self.history.present
+    def _standing(self, kind: Kind, key: str) -> Standing:
+        history, present = self.history, self.history.present
         if kind.facet == "truth":
             return Standing.SAME
         if kind.snapshot and kind.grader not in present.models:
             return Standing.UNLISTED_MODEL
-        if given is None:
-            return self._standing(kind, present) if kind.version else Standing.OTHER
+        if key == NEVER_RUN:
+            # Only a row that names all its conditions can outweigh the date. They are then the first that were run.
+            first = history.conditions(history.periods[1].key)
+            names_all = kind.version and not first.generator and (kind.snapshot or kind.grader not in first.models)
+            return self._standing(kind, first.key) if names_all else Standing.OTHER
+        given = history.conditions(key)
         entry = given.models.get(kind.grader or "")
         names_another = kind.snapshot and not (entry and entry.observed_model_snapshot == kind.snapshot)
-        if names_another and (entry := self._frozen(kind)) is None:
+        if names_another and (entry := self._frozen(kind, key)) is None:
             return Standing.UNFROZEN
-        wordings = self._wordings(kind.version) if kind.version else [given.wording]
-        if kind.facet == "score":
-            if wordings and not any(kind.dimension in wording for wording in wordings):
-                return Standing.IMPOSSIBLE
-            wordings = [wording for wording in wordings if kind.dimension in wording]
+        wordings = self._wordings(kind, given, is_model=entry is not None)
+        if wordings is None:
+            return Standing.IMPOSSIBLE
+        if kind.facet == "score" and kind.dimension not in present.wording:
+            return Standing.OTHER
         meant = {_digest(kind, given.model_copy(update={"wording": wording}), entry) for wording in wordings}
         counted = self._carried_to(_digest(kind, present, present.models.get(kind.grader or "")))
         if meant and meant <= counted.keys():
@@ -76,16 +80,23 @@ class Meanings:
         added = now.keys() - before.keys() if before.keys() <= now.keys() else set()
         return np.array([kind.grader in added for kind in self.kinds], bool)
 
-    def _frozen(self, kind: Kind) -> FrozenModel | None:
-        """The newest entry with the snapshot that the row names."""
-        entries = (each.models.get(kind.grader or "") for each in reversed(self.history.known.values()))
+    def _frozen(self, kind: Kind, key: str) -> FrozenModel | None:
+        """The entry that first froze the row's snapshot. A later one has another prompt or settings."""
+        entries = (each.models.get(kind.grader or "") for each in self._nearest_to(key))
         return next((entry for entry in entries if entry and entry.observed_model_snapshot == kind.snapshot), None)
 
-    def _wordings(self, version: str) -> list[dict[str, str]]:
-        named = (self.history.present.rubric_name, version)
-        return [
-            each.wording for each in self.history.known.values() if (each.rubric_name, each.rubric_version) == named
-        ]
+    def _wordings(self, kind: Kind, given: Conditions, is_model: bool) -> list[dict[str, str]] | None:
+        """The wordings that the row may have been given under. None if it names a dimension that none has."""
+        rubrics = self.history.of_this_rubric
+        named = [each for each in rubrics if each.rubric_version == kind.version] if kind.version else [given]
+        wordings = [each.wording for each in named if kind.facet != "score" or kind.dimension in each.wording]
+        if wordings or not named:
+            return wordings
+        # A row that was read before its dimension was added has the wording that it was added with.
+        ran = [*(change.key for change in self.history.changes), self.history.present.key]
+        since = ran[ran.index(given.key) + 1 :] if given.key in ran else ran
+        added = next((each for each in map(self.history.conditions, since) if kind.dimension in each.wording), None)
+        return None if added is None or kind.version else [given.wording if is_model else added.wording]
 
 
 def _digest(kind: Kind, conditions: Conditions, entry: FrozenModel | None) -> str | None:
@@ -93,6 +104,4 @@ def _digest(kind: Kind, conditions: Conditions, entry: FrozenModel | None) -> st
         return conditions.of_generator()
     if kind.facet == "answer":
         return conditions.of_model(entry)
-    if kind.dimension not in conditions.wording:
-        return None
     return conditions.of_model(entry) if entry else conditions.of_person(kind.dimension or "")

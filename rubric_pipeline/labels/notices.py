@@ -16,8 +16,8 @@ Notice = dict[str, str]
 _EXAMPLES = 3
 
 
-def set_aside(history: History, counts: dict[str, int], has_times: bool) -> Iterator[Notice]:
-    """`counts` are the rows from other conditions, by input."""
+def set_aside(history: History, counts: dict[str, int], keys: set[str], has_times: bool) -> Iterator[Notice]:
+    """`counts` are the rows from other conditions, by input, and `keys` are those that they were given under."""
     if not any(counts.values()):
         return
     listed = " and ".join(f"{n:,} rows of {role}" for role, n in counts.items() if n)
@@ -26,8 +26,10 @@ def set_aside(history: History, counts: dict[str, int], has_times: bool) -> Iter
     )
     if has_times:
         message += " If graders took up the change before it was first run, give that date as `conditions_changed_at`."
-    others = (key for key, each in reversed(history.known.items()) if not each.is_alike(history.present))
-    if (earlier := history.last_other_key() or next(others, None)) is None:
+    others = (
+        key for key in reversed(history.known) if key in keys and not history.known[key].is_alike(history.present)
+    )
+    if (earlier := next(others, None) or history.last_other_key()) is None:
         yield {"kind": "set_aside", "message": message}
         return
     name = shlex.quote(history.configuration.name)

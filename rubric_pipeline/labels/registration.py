@@ -37,7 +37,9 @@ def rules_in_force(history: History, items: pa.Array, development: pa.Array) -> 
     hashes, tuned_on = hash_values(items), distinct(hash_values(development))
     is_left_out = is_among(hashes, tuned_on)
     ordered = np.sort(hashes)
-    registrations = (each for name in history.names for each in history.records.registrations(name))
+    registrations = sorted(
+        (e for name in history.names for e in history.records.registrations(name)), key=lambda e: e.at
+    )
     first = next((each for each in registrations if _is_same_ground_truth(each, ordered)), None)
     if first is None:
         entry = Registration(

@@ -63,9 +63,10 @@ class ScoredRows:
         self.reason = np.full(sheaf.n_rows, KEPT, np.int8)
         self.unfrozen: Counter[tuple[str, str]] = Counter()
         """Rows by grader and snapshot, where no configuration has frozen the snapshot."""
-        self._set_aside_other_conditions(version, model)
+        reason_read = as_read.map(REASONS.index, KEPT, np.int8)
+        self._set_aside_other_conditions(version, model, reason_read == REASONS.index("blank"))
         self.exclude(is_excluded, "excluded_grader")
-        self._exclude_faults(as_read.map(REASONS.index, KEPT, np.int8))
+        self._exclude_faults(reason_read)
 
     def exclude(self, rows: Flags | np.bool_, reason: str) -> None:
         """Gives the reason to those of `rows` that have none yet."""
@@ -129,7 +130,7 @@ class ScoredRows:
         merged = {grader: rule.same_as for grader, rule in self._evaluator.graders.items() if rule.same_as}
         return self.grader.with_values(pa.array([merged.get(each, each) for each in self.grader.listed], pa.string()))
 
-    def _set_aside_other_conditions(self, version: Coded, model: Coded) -> None:
+    def _set_aside_other_conditions(self, version: Coded, model: Coded, is_blank: Flags) -> None:
         history = self._plan.history
         models = {name for each in history.known.values() for name in each.models if self.sheaf.role == "labels"}
         named = [each if each in models or len(model.values) else None for each in self.grader.listed]
@@ -138,23 +139,22 @@ class ScoredRows:
         meanings = Meanings(history, [Kind(*each) for each in found])  # type: ignore[arg-type]
         slugs = pa.array([slug(each) for each in self.dimension.listed], pa.string())
         identity = [part(self.item), part(self.written_grader), part(self.dimension, slugs)]
-        (standing,), self.additions = self.sheaf.attribute(
-            identity, [part(self.score)], self.time, [self.item, self.written_grader], kind, [meanings]
+        self.attributed = self.sheaf.attribute(
+            identity, [part(self.score)], self.time, [self.item, self.written_grader], kind, [meanings], is_blank
         )
+        (standing,) = self.attributed.standings
+        self.attributed.standings.clear()
         for index, n in enumerate(np.bincount(kind[standing == Standing.UNFROZEN])):
             self.unfrozen[str(found[index][0]), str(found[index][3])] += int(n)
         self.unfrozen = +self.unfrozen
-        # A dimension that the rubric lacked has no wording to differ from, but a model answers to the whole rubric.
-        is_models = np.array([each[0] in models and each[1] in history.present.wording for each in found], bool)
-        has_no_wording = (standing == Standing.IMPOSSIBLE) & ~is_models[kind]
-        self.exclude((standing != Standing.SAME) & ~has_no_wording, "other_conditions")
+        self.exclude((standing != Standing.SAME) & (standing != Standing.IMPOSSIBLE), "other_conditions")
 
     def _exclude_faults(self, as_read: Ints) -> None:
         rubric = self._plan.configuration.rubric
         lacks_id = _is_blank(self.item) | (self.sheaf.role == "labels" and _is_blank(self.grader))
         is_known = self.dimension.map(lambda key: rubric is not None and key in rubric.keys, False, bool)
         self.exclude(as_read == REASONS.index("unreadable"), "unreadable")
-        self.exclude(lacks_id & (as_read == REASONS.index("blank")), "blank")
+        self.exclude(as_read == REASONS.index("blank"), "blank")
         self.exclude(lacks_id, "missing_id")
         self.exclude(~is_known, "unknown_dimension")
         np.copyto(self.reason, as_read, where=self.reason == KEPT)

@@ -16,7 +16,8 @@ from rubric_pipeline.labels.hashes import Hashes, decode, encode, is_among, lowe
 from rubric_pipeline.ratings import Flags, Ints
 from rubric_pipeline.records.entries import Segment
 
-SAMPLE_SIZE = 512
+MAX_CORRECTED_SHARE = 1 / 20
+_SAMPLED_A_DIMENSION, _FEWEST_SAMPLED, _MOST_SAMPLED = 128, 512, 8192
 _SCORE_BITS = np.uint64(0xFFFF)
 
 
@@ -31,15 +32,17 @@ class Prints:
     time: Ints
     sort_keys: Callable[[], Iterator[Ints]]
     """Other orders in which an export may have grown at one end."""
+    n_dimensions: int
+    """A rewording may touch only one, so each needs its share of the sample."""
 
     @property
     def digest(self) -> str:
         return digest_of([len(self.content), int(self.content.sum())])[:16]
 
-    def segment(self, rows: Flags, key: str, is_dated: bool) -> Segment:
+    def segment(self, rows: Flags, key: str, is_dated: bool, assigned_for: str | None) -> Segment:
         chosen = slice(None) if rows.all() else rows
         identity, content, time = self.identity[chosen], self.content[chosen], self.time[chosen]
-        sampled = lowest(identity, SAMPLE_SIZE)
+        sampled = lowest(identity, min(max(_SAMPLED_A_DIMENSION * self.n_dimensions, _FEWEST_SAMPLED), _MOST_SAMPLED))
         return Segment(
             key=key,
             n=len(identity),
@@ -48,6 +51,7 @@ class Prints:
             sample=encode(np.sort(_packed(identity[sampled], content[sampled]))),
             last_time=None if time.min() == NO_TIME else np.datetime64(int(time.max()), "us").item(),
             is_dated=is_dated,
+            assigned_for=assigned_for,
         )
 
 
@@ -67,10 +71,10 @@ class Sighting:
 
 def holds(prints: Prints, among: Flags, segment: Segment) -> bool:
     """Whether the rows `among` seem to include the segment's. Most files are ruled out by the first row sampled."""
-    return all(sight(prints, among, segment, size).is_whole for size in (1, SAMPLE_SIZE))
+    return all(sight(prints, among, segment, size).is_whole for size in (1, _MOST_SAMPLED))
 
 
-def sight(prints: Prints, among: Flags, segment: Segment, size: int = SAMPLE_SIZE) -> Sighting:
+def sight(prints: Prints, among: Flags, segment: Segment, size: int = _MOST_SAMPLED) -> Sighting:
     sample = decode(segment.sample)[:size]
     identities = sample & ~_SCORE_BITS
     ceiling = np.uint64(2**64 - 1) if segment.n <= len(sample) else sample[-1] | _SCORE_BITS
@@ -93,7 +97,7 @@ def locate(prints: Prints, among: Flags, segment: Segment, sighting: Sighting) -
     if len(sampled) - len(np.unique(sampled)) > _n_repeats(segment):
         # An item was graded again, and which of the two rows is the old one must never be judged by its score.
         return None
-    if segment.n <= SAMPLE_SIZE:
+    if segment.n <= len(decode(segment.sample)):
         found[sighting.rows] = True
         return found
     if segment.last_time and prints.time.min() != NO_TIME:

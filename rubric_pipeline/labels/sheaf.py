@@ -1,8 +1,9 @@
 """All the files of one role, read and laid end to end."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ from rubric_pipeline.labels.hashes import Part, hash_rows
 from rubric_pipeline.labels.meaning import Meanings
 from rubric_pipeline.labels.segments import Prints
 from rubric_pipeline.progress import counted
-from rubric_pipeline.ratings import Ints
+from rubric_pipeline.ratings import Flags, Ints
 from rubric_pipeline.readers.read import read_file
 from rubric_pipeline.readers.rows import FileRows
 from rubric_pipeline.records.plan import Plan
@@ -31,6 +32,14 @@ class ReadFile:
     understood: FileRows
     """How it was read. The rows themselves are in the sheaf."""
     rows: slice
+
+
+@dataclass(frozen=True)
+class Attributed:
+    standings: list[Ints]
+    """Each row's Standing, by each of the meanings asked about."""
+    additions: list[Addition] = field(default_factory=list)
+    keys_set_aside: list[str] = field(default_factory=list)
 
 
 class Sheaf:
@@ -79,23 +88,28 @@ class Sheaf:
         sorted_by: Sequence[Coded],
         kind: Ints,
         meanings: Sequence[Meanings],
-    ) -> tuple[list[Ints], list[Addition]]:
-        """Each row's Standing by each of `meanings`, and the records to add. The first decides what is ambiguous."""
-        standings = [np.zeros(self.n_rows, np.int8) for _ in meanings]
-        additions = []
-        problems = Problems()
-        for file in self.files:
-            rows = file.rows
-            has_times = rows.stop > rows.start and time[rows].max() != NO_TIME
-            own = hash_rows(identity, rows, np.where(time[rows] == NO_TIME, 0, time[rows]) if has_times else None)
-            prints = Prints(own, hash_rows(content, rows, own), time[rows], partial(_sort_keys, time, sorted_by, rows))
-            with problems.gather():
-                attribution = Attribution(file.input, file.digest, prints, kind[rows], self.line[rows], meanings[0])
-                for standing, meaning in zip(standings, meanings, strict=True):
-                    standing[rows] = attribution.standing(meaning)
-                additions += attribution.additions()
-        with problems:
-            return list(standings), additions
+        is_blank: Flags | None = None,
+    ) -> Attributed:
+        """The first of `meanings` decides what is ambiguous. A blank row has no conditions until it is filled in."""
+        found = Attributed([np.zeros(self.n_rows, np.int8) for _ in meanings])
+        n_dimensions = len(meanings[0].history.present.wording)
+        with Problems() as problems:
+            for file in self.files:
+                rows: Any = file.rows
+                if is_blank is not None and is_blank[rows].any():
+                    rows = np.flatnonzero(~is_blank[rows]) + rows.start
+                own = time[rows]
+                start = np.where(own == NO_TIME, 0, own) if own.max(initial=NO_TIME) != NO_TIME else None
+                about = hash_rows(identity, rows, start)
+                sort_keys = partial(_sort_keys, time, sorted_by, rows)
+                prints = Prints(about, hash_rows(content, rows, about), own, sort_keys, n_dimensions)
+                with problems.gather():
+                    attribution = Attribution(file.input, file.digest, prints, kind[rows], self.line[rows], meanings[0])
+                    for standing, meaning in zip(found.standings, meanings, strict=True):
+                        standing[rows] = attribution.standing(meaning)
+                    found.additions.extend(attribution.additions())
+                    found.keys_set_aside.extend(attribution.keys_set_aside())
+        return found
 
 
 def combinations(columns: Sequence[Coded]) -> tuple[Ints, list[tuple[str | None, ...]]]:
@@ -113,7 +127,7 @@ def combinations(columns: Sequence[Coded]) -> tuple[Ints, list[tuple[str | None,
     return codes, found
 
 
-def _sort_keys(time: Ints, columns: Sequence[Coded], rows: slice) -> Iterator[Ints]:
+def _sort_keys(time: Ints, columns: Sequence[Coded], rows: slice | Ints) -> Iterator[Ints]:
     if time[rows].max() != NO_TIME:
         yield time[rows]
     for column in columns:
@@ -123,8 +137,4 @@ def _sort_keys(time: Ints, columns: Sequence[Coded], rows: slice) -> Iterator[In
 def _dimension_keys(plan: Plan) -> list[str]:
     """Former keys are known too, so that the column of a removed dimension is still read, and set aside."""
     history = plan.history
-    ran = {change.key for change in history.changes}
-    past = [
-        each for each in history.known.values() if each.key in ran or each.rubric_name == history.present.rubric_name
-    ]
-    return list(dict.fromkeys(key for each in [history.present, *past] for key in each.wording))
+    return list(dict.fromkeys(key for each in [history.present, *history.of_this_rubric] for key in each.wording))

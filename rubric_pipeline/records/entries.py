@@ -31,6 +31,8 @@ class Segment(Entry):
     last_time: datetime | None
     is_dated: bool
     """Whether the rows were placed under earlier conditions by their time alone."""
+    assigned_for: str | None
+    """If `assign` gave them their key, the digest that the file had."""
 
 
 class Reading(Entry):
@@ -44,6 +46,10 @@ class Reading(Entry):
     rows: str
     """The digest of its rows, in any order."""
     segments: list[Segment]
+
+    @property
+    def n_rows(self) -> int:
+        return sum(segment.n for segment in self.segments)
 
 
 class Assignment(Entry):

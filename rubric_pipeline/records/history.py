@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import cached_property
 
 from rubric_pipeline.config.conditions import Conditions
-from rubric_pipeline.config.configuration import Configuration
+from rubric_pipeline.config.configuration import Configuration, name_in
 from rubric_pipeline.errors import refusal
 from rubric_pipeline.records.entries import CarryOver, KeyChange, now
 from rubric_pipeline.records.store import Addition, Records, conditions_added
@@ -22,28 +22,52 @@ class Period:
 
 
 class History:
-    def __init__(self, configuration: Configuration, records: Records, marks: list[str]) -> None:
+    def __init__(
+        self, configuration: Configuration, records: Records, marks: list[str], beside: str | None = None
+    ) -> None:
         self.configuration = configuration
         self.records = records
         self.present = configuration.conditions
-        self._marks = marks
+        self._marks, self._beside = marks, beside
 
     @cached_property
     def names(self) -> list[str]:
         """The evaluator's former names, then its present one."""
         name = self.configuration.name
-        if own := self.records.key_changes(name):
-            return [*own[0].former_names, name]
-        gone = set(self.records.evaluator_names()) - set(self.configuration.project.evaluator_files())
-        for last in sorted((c[-1] for c in map(self.records.key_changes, gone) if c), key=lambda c: c.at, reverse=True):
+        own = self.records.key_changes(name)[-1:]
+        former = [each for change in own for each in change.former_names]
+        gone = set(self.records.evaluator_names()) - {name, *self.configuration.project.evaluator_files()}
+        lasts = [change for other in gone for change in self.records.key_changes(other)[-1:]]
+        for last in sorted(lasts, key=lambda change: change.at, reverse=True):
             run = self.records.last_run(last.key)
-            if run and set(run.marks) & set(self._marks):
-                return [*last.former_names, last.key.rpartition("-")[0], name]
-        return [name]
+            if run and set(run.marks) & set(self._marks) and all(last.at > change.at for change in own):
+                former += [*last.former_names, name_in(last.key)]
+                break
+        return [*dict.fromkeys(each for each in (self._beside, *former) if each and each != name), name]
 
     @cached_property
     def changes(self) -> list[KeyChange]:
-        return [change for name in self.names for change in self.records.key_changes(name)]
+        changes = [change for name in self.names for change in self.records.key_changes(name)]
+        # One name's entries are in the order written, whatever the clocks said.
+        return sorted(changes, key=lambda change: change.at) if len(self.names) > 1 else changes
+
+    def following(self, key: str) -> "History":
+        """For a file that was read under `key`: an evaluator with no past of its own takes that one's."""
+        return self if self.changes or not key else History(self.configuration, self.records, [], name_in(key))
+
+    def nearest_to(self, key: str) -> list[Conditions]:
+        """The conditions that came after `key`, in order; then those before it, and other evaluators', newest first."""
+        own = [*(change.key for change in self.changes), self.present.key]
+        start = own.index(key) + 1 if key in own else 0
+        return [
+            self.conditions(each) for each in dict.fromkeys([*own[start:], *own[:start][::-1], *reversed(self.known)])
+        ]
+
+    @cached_property
+    def of_this_rubric(self) -> list[Conditions]:
+        """The conditions that this evaluator has run under, and all others whose rubric has the same name."""
+        ran, name = {change.key for change in self.changes}, self.present.rubric_name
+        return [each for each in self.known.values() if each.key in ran or each.rubric_name == name]
 
     @property
     def last_key(self) -> str | None:
@@ -116,6 +140,8 @@ class History:
             pairs = [(old.of_person(key), new.of_person(key)) for key in new.wording]
             pairs += [(old.of_generator(), new.of_generator()), (old.of_model(None), new.of_model(None))]
             pairs += [(old.of_model(old.models.get(name)), new.of_model(entry)) for name, entry in new.models.items()]
+            for name in old.models.keys() ^ new.models.keys():
+                pairs += [(old.of_label(name, key), new.of_label(name, key)) for key in new.wording]
             steps += [(source, target, statement) for source, target in pairs if source and target and source != target]
         return steps
 

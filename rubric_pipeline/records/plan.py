@@ -66,7 +66,11 @@ def plan_run(configuration: Configuration, records: Records) -> Plan:
         for file, digest in zip(files, digests, strict=True)
     ]
     main = [each for each in read if each[0] in ("labels", "evidence")][:_FILES_MARKED]
-    marks = [digest_of([mark, options])[:16] for _, shown, digest, options in main for mark in (shown, digest)]
+    marks = [
+        digest_of([mark, options["graders"], options["grader_id"]])[:16]
+        for _, shown, digest, options in main
+        for mark in (shown, digest)
+    ]
     history = History(configuration, records, marks)
 
     located: dict[str, Any] = dict.fromkeys(sources_of(configuration), True)

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
@@ -44,7 +44,7 @@ def conditions_added(conditions: Conditions) -> Addition:
 
 
 def reading_added(reading: Reading) -> Addition:
-    return Addition("files", reading, f"{reading.place}-{reading.rows}")
+    return Addition("files", reading, f"{reading.n_rows}-{reading.place}-{reading.rows}")
 
 
 class Records:
@@ -52,6 +52,7 @@ class Records:
 
     def __init__(self, folder: Path | None) -> None:
         self._folder = folder
+        self._opened: dict[tuple[str, str], Any] = {}
 
     @cached_property
     def conditions(self) -> dict[str, Conditions]:
@@ -99,6 +100,12 @@ class Records:
         names = sorted(self._reading_names[0].values(), reverse=True)
         return [self._read("files", name, Reading) for name in names]
 
+    def readings_of_size(self, above: int, below: int) -> list[Reading]:
+        """The readings, of any file and any time, with a number of rows in between. Largest first."""
+        sizes = self._reading_sizes
+        names = (name for name, n in sizes.items() if above < n < below)
+        return [self._read("files", name, Reading) for name in sorted(names, key=lambda n: (sizes[n], n), reverse=True)]
+
     def append(self, additions: Iterable[Addition]) -> None:
         """Writes the entries, a folder at a time in the order given, so that none is on disk before those it names."""
         assert self._folder is not None
@@ -132,8 +139,12 @@ class Records:
     @cached_property
     def _reading_names(self) -> tuple[dict[str, str], dict[str, str]]:
         """The name of the last reading for each place, and for each digest of rows."""
-        tags = {name: name.removesuffix(".json").split("-") for name in self._names("files")}
-        return {tag[-2]: name for name, tag in tags.items()}, {tag[-1]: name for name, tag in tags.items()}
+        tags = {name: name.removesuffix(".json").split("-") for name in self._reading_sizes}
+        return {tag[2]: name for name, tag in tags.items()}, {tag[3]: name for name, tag in tags.items()}
+
+    @cached_property
+    def _reading_sizes(self) -> dict[str, int]:
+        return {name: int(name.split("-")[1]) for name in self._names("files")}
 
     def _reading(self, name: str | None) -> Reading | None:
         return self._read("files", name, Reading) if name else None
@@ -150,7 +161,9 @@ class Records:
     def _read(self, folder: str, name: str, kind: type[Stored]) -> Stored:
         assert self._folder is not None
         try:
-            return kind.model_validate_json((self._folder / folder / name).read_bytes())
+            if (folder, name) not in self._opened:
+                self._opened[folder, name] = kind.model_validate_json((self._folder / folder / name).read_bytes())
+            return self._opened[folder, name]
         except ValidationError:
             remedy = "Restore it from version control: records are never edited by hand."
             raise refusal(f"records/{folder}/{name}", "this record is damaged.", remedy) from None

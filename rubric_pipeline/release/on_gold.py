@@ -76,14 +76,15 @@ def check_accuracy(labels: Labels, trial: GoldTrial, chosen: Flags, scope: Scope
 
 def _labels_by_item(labels: Labels) -> tuple[Ints, Ints]:
     """For each item, its labels from graders with too few gold items, and all its labels."""
-    n_items, n_graders = len(labels.items), len(labels.graders)
-    pairs = []
+    n_gold = {
+        key: np.bincount(ratings.grader[~np.isnan(labels.gold[key])[ratings.item]], minlength=len(labels.graders))
+        for key, ratings in labels.ratings.items()
+    }
+    # Gold on one dimension says nothing of another, but one that no score depends on needs none of its own.
+    needed, anywhere = {dimension.key for dimension in labels.rubric.scored}, np.max(list(n_gold.values()), axis=0)
+    unchecked, given = np.zeros((2, len(labels.items)), np.int64)
     for key, ratings in labels.ratings.items():
-        checked = ratings.where(~np.isnan(labels.gold[key])[ratings.item])
-        pairs.append(checked.item.astype(np.int64) * n_graders + checked.grader)
-    n_gold = np.bincount(np.unique(np.concatenate(pairs)) % max(n_graders, 1), minlength=n_graders)
-    unchecked, given = np.zeros((2, n_items), np.int64)
-    for ratings in labels.ratings.values():
-        given += np.bincount(ratings.item, minlength=n_items)
-        unchecked += np.bincount(ratings.item[(n_gold < MIN_GOLD_ITEMS_A_GRADER)[ratings.grader]], minlength=n_items)
+        is_unchecked = (n_gold[key] if key in needed else anywhere) < MIN_GOLD_ITEMS_A_GRADER
+        given += np.bincount(ratings.item, minlength=len(given))
+        unchecked += np.bincount(ratings.item[is_unchecked[ratings.grader]], minlength=len(given))
     return unchecked, given

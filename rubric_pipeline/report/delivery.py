@@ -9,7 +9,7 @@ from rubric_pipeline.config.project import Project
 from rubric_pipeline.durable import PARTIAL, locked, write_whole
 from rubric_pipeline.records.plan import Plan
 from rubric_pipeline.warehouse.layout import current_run, keys_of, names_in, runs_of, summary_of
-from rubric_pipeline.warehouse.publish import publish, return_to, unchanged_run
+from rubric_pipeline.warehouse.publish import publish, refuse_without_records, return_to, unchanged_run
 
 if TYPE_CHECKING:
     from rubric_pipeline.warehouse.run_tables import Run
@@ -23,6 +23,7 @@ class Delivery:
 
 def keep_unchanged(plan: Plan) -> Delivery | None:
     """If the key's last run is up to date, sees that it is the current one."""
+    refuse_without_records(plan)
     if (folder := unchanged_run(plan)) is None:
         return None
     project = plan.configuration.project

@@ -51,7 +51,7 @@ EVIDENCE_SLICES = table(
     "evidence_slices",
     "slice of the held-out evidence, and `(all)`",
     slice=text(_SLICE),
-    n_items=count("Items with ground truth that are not development items."),
+    n_items=count("Items with ground truth, less development items and those that only other conditions' rows name."),
     n_verdicts=count("Of those, the items with an accept or a reject of an answer known to be right or wrong."),
     n_answers=count("Of those, the items with a blind answer that could be marked."),
     n_missing=count(

@@ -16,6 +16,7 @@ from rubric_pipeline.warehouse.layout import find_run
 if TYPE_CHECKING:
     import pandas as pd
 
+_INPUTS = "SELECT file FROM inputs"
 _IN_ORDER = "SELECT * FROM gated_scores ORDER BY item_id"
 _AS_TEXT = ", ".join(
     f"regexp_replace({name}, {literal(FORMULA)}, {literal(GUARDED)}) AS {name}" for name in ("item_id", "slice")
@@ -46,6 +47,8 @@ def export_gated_scores(project: Project, name: str, run: str | None, out: Path)
         raise refusal(out, "nothing but a run may write in warehouse/.", "Name a file outside it.")
     query, options = EXPORTS[out.suffix.lower()]
     with _released(project, name, run) as connection:
+        if any(project.path(file).resolve() == out.resolve() for (file,) in connection.execute(_INPUTS).fetchall()):
+            raise refusal(out, "this is one of the evaluator's inputs.", "Name another file.")
         out.parent.mkdir(parents=True, exist_ok=True)
         partial = partial_for(out.absolute())
         try:

@@ -7,11 +7,12 @@ from pathlib import Path
 
 from rubric_pipeline.config.project import Project
 from rubric_pipeline.durable import PARTIAL, locked, partial_for, sync
+from rubric_pipeline.errors import refusal
 from rubric_pipeline.progress import say
 from rubric_pipeline.records.entries import RunRecord
 from rubric_pipeline.records.plan import Plan
 from rubric_pipeline.records.store import Addition
-from rubric_pipeline.warehouse.layout import CURRENT, DATABASE, current_run, run_folder
+from rubric_pipeline.warehouse.layout import CURRENT, DATABASE, current_run, run_folder, summary_of
 
 _TURN = ".lock"
 _READ_ONLY = 0o444
@@ -50,6 +51,15 @@ def unchanged_run(plan: Plan) -> Path | None:
         return None
     folder = run_folder(plan.configuration.project, last.key, last.run_id)
     return folder if (folder / DATABASE).is_file() else None
+
+
+def refuse_without_records(plan: Plan) -> None:
+    """With records/ gone, labels from before an edit would be read as new, and count."""
+    project, name = plan.configuration.project, plan.configuration.name
+    current = None if plan.history.changes else current_run(project, name)
+    if current and (key := summary_of(current)["config_key"]) != plan.configuration.key:
+        message = f"{name} was run as {key}, but nothing here says under which conditions its labels were read."
+        raise refusal("records", message, f"Restore records/, or remove warehouse/{name} to start afresh.")
 
 
 def publish(plan: Plan, record: RunRecord, additions: list[Addition], write: Callable[[Path], None]) -> Path:

@@ -274,3 +274,129 @@ def test_gold_and_decisions_have_conditions_too(project):
 def test_records_stay_small(project):
     start(project, 5000)
     assert sum(path.stat().st_size for path in (project.root / "records").rglob("*.json")) < 10_000
+
+
+def reworded(project, n_items=40, **fields):
+    rows = start(project, n_items, **fields)
+    reword(project)
+    project.run()
+    return rows
+
+
+@pytest.mark.parametrize("detour", ["cut short", "another name"])
+def test_an_export_that_comes_back_whole_still_has_its_old_rows(project, detour):
+    rows, new = reworded(project), second_round(1, first=40)
+    if detour == "cut short":
+        project.labels(rows[:60])
+    else:
+        project.labels(rows + new[:1], name="other.csv")
+        project.evaluator(labels="other.csv")
+    project.run()
+    project.labels(rows + new)
+    project.evaluator()
+    project.run()
+    assert kept(project) == sorted(new)
+
+
+def test_deleting_an_old_row_stops_nothing(project):
+    rows, new = reworded(project, 400), second_round(20, first=400)
+    for given in (rows + new, rows[1:] + new):
+        project.labels(given)
+        project.run()
+    assert kept(project) == sorted(new)
+
+
+def test_reading_a_file_with_other_options_does_not_make_its_rows_new(project):
+    rows = reworded(project)
+    project.labels([(*rows[0][:3], 3), *rows[1:]])
+    project.evaluator(labels={"path": "labels.csv", "columns": {"score": "score"}})
+    project.run()
+    assert kept(project) == []
+
+
+@pytest.mark.parametrize("change", ["a wider filter", "a corrected id"])
+def test_rows_that_may_have_been_there_all_along_are_asked_about(project, change):
+    rows = reworded(project, labels={"path": "labels.csv", "graders": ["a", "b", "b2"]})
+    if change == "a wider filter":
+        project.evaluator()
+    else:
+        project.labels([(item, "b2" if who == "b" else who, *rest) for item, who, *rest in rows])
+    assert "ambiguous" in project.run(status=1).stderr
+
+
+def test_a_blank_cell_takes_the_conditions_under_which_it_is_filled(project):
+    rows = graded(true_scores(40))
+    project.rubric()
+    project.evaluator()
+    for n_filled, edit in ((120, None), (120, reword), (240, None)):
+        project.labels(rows[:n_filled] + [(*row[:3], "") for row in rows[n_filled:]])
+        if edit:
+            edit(project)
+        project.run()
+    assert kept(project) == sorted(row for row in rows[120:] if row[2] == "style")
+
+
+def test_a_mistaken_assign_can_be_corrected(project):
+    rows, old_key, new = start(project), project.key(), second_round(10, first=20)
+    reword(project)
+    project.labels(rows + new)
+    for key, expected in ((project.key(), sorted(new)), (old_key, [])):
+        project.cli("assign", "labels.csv", key)
+        project.run()
+        assert kept(project) == expected
+
+
+def test_rows_belong_to_the_entry_that_first_froze_their_snapshot(project):
+    project.rubric("truth")
+    project.labels([("i", "a", "truth", 2, "m1")], "model")
+    for entry, n_labels in (({}, 0), (JUDGE["a"], 1), (JUDGE["a"] | {"prompt_hash": "new"}, 0)):
+        project.evaluator(models={"a": entry})
+        project.run()
+        assert project.one("SELECT n_labels FROM run") == n_labels
+
+
+def test_a_version_does_not_vouch_for_a_model(project):
+    project.rubric("truth")
+    project.labels([("i", who, "truth", 2, "1", "2026-01-01") for who in "ab"], "rubric_version", "time")
+    project.evaluator(models=JUDGE, conditions_changed_at="2026-02-01")
+    project.run()
+    assert project.sql("SELECT grader_id FROM labels") == [("b",)]
+
+
+def test_rows_read_before_their_dimension_was_added_do_not_outlive_its_rewording(project):
+    project.labels(graded(true_scores(10)))
+    project.evaluator(max_invalid_share=1)
+    for edit, n_labels in ((lambda: project.rubric("truth"), 0), (project.rubric, 30), (lambda: reword(project), 0)):
+        edit()
+        project.run()
+        assert len(kept(project)) == n_labels
+
+
+def test_a_new_evaluator_takes_a_files_past_with_it(project):
+    old = [(*row, "2026-01-01") for row in graded(true_scores(30))]
+    project.rubric()
+    project.labels(old[:90], "time")
+    project.evaluator()
+    project.run()
+    reword(project)
+    project.run()
+    project.labels(old, "time")
+    project.evaluator("newcomer")
+    project.run("newcomer")
+    assert kept(project, name="newcomer") == []
+
+
+def test_the_printed_carry_over_names_the_labels_own_key(project):
+    rows = reworded(project)
+    reword(project, "Reworded again.")
+    command = next(line for line in project.run().stdout.splitlines() if "rubric-pipeline carry-over" in line)
+    project.cli(*command.split()[1:])
+    project.run()
+    assert project.one("SELECT n_labels FROM run") == len(rows)
+
+
+def test_an_edit_with_records_gone_is_refused(project):
+    start(project)
+    shutil.rmtree(project.root / "records")
+    reword(project)
+    assert "Restore records/" in project.run(status=1).stderr

@@ -283,3 +283,49 @@ def test_a_first_answer_that_is_written_over_is_a_lost_row(project):
         project.table("answers.csv", rows, (*EVIDENCE, "truth", "evaluator_answer"))
         judge(project, [], {"evidence": "answers.csv"})
     assert project.sql("SELECT rule, estimate FROM release_checks WHERE NOT passed") == [("lost_rows", 20)]
+
+
+def test_blanking_a_judges_mistakes_does_not_release_it(project):
+    rows = verdicts(2000, accepts_wrong=0.19)
+    assert judge(project, rows) == "held"
+    judge(project, [(*row[:3], "") if n < 100 else row for n, row in enumerate(rows)])
+    assert project.failed_rules() == {"lost_rows"}
+
+
+def test_contradicting_gold_loses_it_and_naming_its_grader_does_not(project):
+    truth = project.released()
+    project.run()
+    project.labels([(item, "lead", key, score) for item, key, score in truth[:240]], name="gold.csv")
+    project.run()
+    assert project.failed_rules() == set()
+    project.gold([*truth[:240], (*truth[0][:2], 3)])
+    project.run()
+    assert project.failed_rules() == {"lost_rows"}
+
+
+def test_items_that_only_an_earlier_judge_was_given_are_not_missing(project):
+    everything = {"evidence": "evidence*.csv"}
+    judge(project, verdicts(200, accepts_wrong=0.5), everything)
+    (project.root / "evidence.csv").rename(project.root / "evidence-old.csv")
+    judge(project, [], everything, prompt="Judge better.")
+    assert judge(project, verdicts(200, "code"), everything, prompt="Judge better.") == "released"
+
+
+def test_renaming_an_evaluator_does_not_loosen_its_rules(project):
+    project.released(n_gold=12)
+    project.run()
+    (project.root / "evaluators/panel.yaml").unlink()
+    loose = {"min_items": 5, "max_false_acceptance": 0.9, "max_false_rejection": 0.9}
+    project.evaluator("renamed", labels={"path": "labels.csv", "encoding": "utf-8"}, gold="gold.csv", release=loose)
+    project.run()
+    assert "min_items" in project.failed_rules("renamed")
+
+
+def test_gold_on_one_dimension_does_not_check_a_grader_on_another(project):
+    truth = project.released()
+    project.labels(
+        graded(truth, "ab") + graded([r for n, r in enumerate(truth) if r[1] == "truth" or n >= 240], "wxyz")
+    )
+    project.evaluator(gold="gold.csv", release={"max_unchecked_share": 0.1})
+    project.run()
+    assert project.failed_rules() == {"max_unchecked_share"}

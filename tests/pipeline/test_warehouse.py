@@ -97,6 +97,12 @@ def test_export(project, name, read):
     )
 
 
+def test_export_never_writes_over_an_input(project):
+    project.released()
+    project.run()
+    assert "inputs" in project.cli("export", "panel", "--out", project.root / "gold.csv", status=1).stderr
+
+
 def test_an_exported_id_is_no_formula(project):
     truth = project.released()
     project.labels(graded([*truth, ("=1+1", "truth", 5), ("=1+1", "style", 5)]))
