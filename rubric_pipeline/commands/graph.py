@@ -5,6 +5,8 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+
 
 @cache
 def graph() -> Any:
@@ -15,4 +17,5 @@ def graph() -> Any:
         return import_module("rubric_pipeline.assets.execute")
     finally:
         gc.freeze()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         gc.enable()

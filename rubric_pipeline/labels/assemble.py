@@ -42,21 +42,30 @@ class Settled:
         answers = for_each(lambda dimension: rows.answers(dimension, item, grader), rubric.by_key)
         return cls(rows, items, graders, item, grader, answers)
 
-    def ratings(self, dimension: Dimension, items: pa.Array) -> Ratings:
-        """The scores on those of `items` that have any."""
+    def numbers_in(self, graded: "Settled") -> Ints:
+        """Each item's number among those graded, or -1."""
+        numbers = np.full(len(self.items), -1, np.int32)
+        # The few are hashed, and the many looked up.
+        own = pc.index_in(graded.items, self.items).fill_null(-1).to_numpy() if len(self.items) else numbers
+        numbers[own[own >= 0]] = np.flatnonzero(own >= 0)
+        return numbers
+
+    def ratings(self, dimension: Dimension, n_items: int, numbers: Ints | None = None) -> Ratings:
+        """The scores, on those items that `numbers` gives another number, if it is given."""
         rows = self.answers[dimension.key].scored
         item = self.item[rows].astype(np.int32, copy=False)
-        if items is not self.items:
-            item = pc.index_in(self.items, items).fill_null(-1).to_numpy()[item]
+        if numbers is not None:
+            item = numbers[item]
             rows, item = rows[item >= 0], item[item >= 0]
         score, values = self.rows.score, np.array(dimension.points)
         if dimension.is_continuous:
             values = np.union1d(values, score.used(rows).to_numpy())
         point = score.spread(np.searchsorted(values, score.values.to_numpy()).astype(np.int32), 0, rows)
         # Gold may name no grader, and is then the work of one.
-        grader = self.grader[rows].astype(np.int32) % (len(self.graders) + 1)
-        n_graders = len(self.graders) + bool((grader == len(self.graders)).any())
-        return Ratings(item, grader, point, values, len(items), n_graders, dimension.metric, dimension.is_continuous)
+        grader = self.grader[rows].astype(np.int32)
+        n_graders = len(self.graders) + bool(grader.min(initial=0) < 0)
+        grader[grader < 0] = len(self.graders)
+        return Ratings(item, grader, point, values, n_items, n_graders, dimension.metric, dimension.is_continuous)
 
     def cell_hashes(self, *reasons: str) -> Hashes:
         """The item and dimension of each row that stands or has one of `reasons`, sorted."""
@@ -66,21 +75,21 @@ class Settled:
 
 def assemble(rubric: Rubric, labels: Settled, gold: Settled, decisions: Settled, models: frozenset[str]) -> Labels:
     items, dimensions = labels.items, rubric.dimensions
-    panels = {each.key: gold.ratings(each, items) for each in dimensions}
+    numbers, ruled = gold.numbers_in(labels), decisions.numbers_in(labels)
+    panels = {each.key: gold.ratings(each, len(items), numbers) for each in dimensions}
     is_anonymous = any(panel.n_graders > len(gold.graders) for panel in panels.values())
     medians = {key: _lower_median(panel) for key, panel in panels.items()}
-    numbers = pc.index_in(gold.items, items).fill_null(-1).to_numpy()
     marked = {key: np.unique(numbers[gold.item[each.not_applicable]]) for key, each in gold.answers.items()}
     return Labels(
         rubric=rubric,
         items=index_of(items),
         graders=index_of(labels.graders),
-        ratings=for_each(lambda dimension: labels.ratings(dimension, items), rubric.by_key),
+        ratings=for_each(lambda dimension: labels.ratings(dimension, len(items)), rubric.by_key),
         gold=medians,
         gold_not_applicable={key: each[(each >= 0) & np.isnan(medians[key][each])] for key, each in marked.items()},
         gold_panel=panels,
         gold_graders=pd.Index([*gold.graders.to_pylist(), *[""] * is_anonymous], dtype="str"),
-        decisions={each.key: _unanimous(decisions.ratings(each, items)) for each in dimensions},
+        decisions={each.key: _unanimous(decisions.ratings(each, len(items), ruled)) for each in dimensions},
         not_applicable={
             key: (labels.item[each.not_applicable], labels.grader[each.not_applicable])
             for key, each in labels.answers.items()

@@ -15,11 +15,21 @@ from rubric_pipeline.ratings import Ints
 
 NO_TIME = np.iinfo(np.int64).min
 """NaT, as an integer."""
+BLOCK = 1 << 16
+"""So many rows stay in the processor's cache."""
 
 
 def narrowest(n_values: int) -> np.dtype[Any]:
     """The smallest type that holds -1 and every code."""
     return np.min_scalar_type(-n_values - 2)
+
+
+def look_up(table: NDArray[Any], codes: Ints) -> NDArray[Any]:
+    """`table[codes]`, a block at a time: NumPy first widens narrow codes, which for a whole column costs the most."""
+    found = np.empty(len(codes), table.dtype)
+    for first in range(0, len(codes), BLOCK):
+        table.take(codes[first : first + BLOCK], out=found[first : first + BLOCK], mode="wrap")
+    return found
 
 
 @dataclass(frozen=True)
@@ -34,6 +44,8 @@ class Coded:
         """The column `name` of all the tables, end to end."""
         kind = kind or pa.string()
         chunks = [chunk for table in tables if name in table.column_names for chunk in table[name].chunks]
+        if not chunks:
+            return cls(np.broadcast_to(np.int8(-1), sum(map(len, tables))), pa.array([], kind))
         distinct = pa.chunked_array([chunk.dictionary.cast(kind) for chunk in chunks], kind).combine_chunks()
         encoded = distinct.dictionary_encode()
         recode = encoded.indices.fill_null(-1).to_numpy().astype(narrowest(len(encoded.dictionary)))
@@ -44,7 +56,8 @@ class Coded:
                 continue
             for chunk in table[name].chunks:
                 own = np.append(recode[first : first + len(chunk.dictionary)], recode.dtype.type(-1))
-                codes[row : row + len(chunk)] = own[chunk.indices.fill_null(-1).to_numpy()]
+                indices = chunk.indices.fill_null(-1) if chunk.null_count else chunk.indices
+                own.take(indices.to_numpy(), out=codes[row : row + len(chunk)], mode="wrap")
                 row, first = row + len(chunk), first + len(chunk.dictionary)
         return cls(codes, encoded.dictionary)
 
@@ -55,7 +68,7 @@ class Coded:
     def spread(self, per_value: Any, empty: Any, rows: Any = slice(None)) -> NDArray[Any]:
         """For each of `rows`, the entry of `per_value` for its value."""
         per_value = np.asarray(per_value)
-        return np.append(per_value, np.array(empty, per_value.dtype))[self.codes[rows]]
+        return look_up(np.append(per_value, np.array(empty, per_value.dtype)), self.codes[rows])
 
     def map(self, function: Callable[[Any], Any], empty: Any, dtype: Any) -> NDArray[Any]:
         return self.spread(np.array([function(value) for value in self.listed], dtype), empty)
@@ -69,9 +82,7 @@ class Coded:
 
     def used(self, rows: Any = slice(None)) -> pa.Array:
         """The values that `rows` have."""
-        is_used = np.zeros(len(self.values) + 1, bool)
-        is_used[self.codes[rows]] = True
-        return self.values.filter(is_used[:-1])
+        return self.values.filter(self._is_used(self.codes[rows]))
 
     def numbers_in(self, ids: pa.Array) -> Ints:
         """For each row, its value's position in `ids`, or -1."""
@@ -80,10 +91,17 @@ class Coded:
     def categorical(self, rows: Any) -> pd.Categorical:
         """The column at `rows`, with no category that they do not use."""
         codes = self.codes[rows]
+        is_used = self._is_used(codes)
+        renumber = np.append(np.cumsum(is_used) - 1, -1).astype(codes.dtype)
+        return pd.Categorical.from_codes(
+            look_up(renumber, codes), index_of(self.values.filter(is_used)), validate=False
+        )
+
+    def _is_used(self, codes: Ints) -> NDArray[np.bool_]:
         is_used = np.zeros(len(self.values) + 1, bool)
-        is_used[codes] = True
-        renumber = np.append(np.cumsum(is_used[:-1]) - 1, -1).astype(codes.dtype)
-        return pd.Categorical.from_codes(renumber[codes], index_of(self.values.filter(is_used[:-1])), validate=False)
+        if len(self.values):
+            is_used[codes] = True
+        return is_used[:-1]
 
 
 def index_of(texts: pa.Array) -> pd.Index:

@@ -12,13 +12,13 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from rubric_pipeline.labels.columns import Coded
+from rubric_pipeline.labels.columns import BLOCK, Coded
+from rubric_pipeline.threads import in_threads
 
 Hashes = NDArray[np.uint64]
 Part = tuple[Hashes, Any]
 """A hash for each value, the last for an empty cell, and each row's code."""
 
-_BLOCK = 1 << 16
 _ODD = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -36,12 +36,15 @@ def hash_rows(parts: Sequence[Part], rows: Any, start: Any = None) -> Hashes:
     """Folds the parts into each row's hash, from `start`. Done in blocks that stay in the processor's cache."""
     columns = [(table, codes[rows]) for table, codes in parts]
     hashes = np.zeros(len(columns[0][1]), np.uint64) if start is None else start.astype(np.uint64)
-    for first in range(0, len(hashes), _BLOCK):
-        block = hashes[first : first + _BLOCK]
+
+    def fold(first: int) -> None:
+        block = hashes[first : first + BLOCK]
         for table, codes in columns:
-            block += table.take(codes[first : first + _BLOCK], mode="wrap")
+            block += table.take(codes[first : first + BLOCK], mode="wrap")
             block *= _ODD
             block ^= block >> np.uint64(29)
+
+    list(in_threads(fold, range(0, len(hashes), BLOCK)))
     return hashes
 
 

@@ -51,7 +51,8 @@ def awaiting(labels: Labels) -> Iterator[Notice]:
 
 def unmatched(role: str, ids: pa.Array, graded: pa.Array) -> Iterator[Notice]:
     """Ids of gold, decisions or items that no label has."""
-    strays = ids.filter(pc.invert(pc.is_in(ids, graded)))
+    matched = graded.filter(pc.is_in(graded, ids)) if len(ids) else ids
+    strays = ids.filter(pc.invert(pc.is_in(ids, matched)))
     if not len(strays) or not len(graded):
         return
     message = (

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 from urllib.parse import unquote
 
@@ -75,7 +76,8 @@ class ScoredRows:
 
     def having(self, *reasons: str | None) -> Flags:
         """The rows with one of the reasons. None stands for those that are kept."""
-        return np.array([reason in reasons for reason in (*REASONS, None)])[self.reason]
+        codes = [KEPT if reason is None else REASONS.index(reason) for reason in reasons]
+        return reduce(np.logical_or, (self.reason == code for code in codes))
 
     def on(self, dimension: Dimension) -> Flags:
         listed = self.dimension.listed

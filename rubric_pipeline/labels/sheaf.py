@@ -121,8 +121,10 @@ def combinations(columns: Sequence[Coded]) -> tuple[Ints, list[tuple[str | None,
         if len(values) == 1:
             found = [(*before, None) for before in found]
             continue
-        codes, seen = pd.factorize(codes.astype(narrowest(len(found) * len(values))) * len(values) + column.codes + 1)
-        codes = codes.astype(narrowest(len(seen)))
+        joined = pa.array(codes.astype(narrowest(len(found) * len(values))) * len(values) + column.codes + 1)
+        encoded = joined.dictionary_encode()
+        seen = encoded.dictionary.to_numpy()
+        codes = encoded.indices.to_numpy().astype(narrowest(len(seen)))
         found = [(*found[code // len(values)], values[code % len(values)]) for code in seen.tolist()]
     return codes, found
 

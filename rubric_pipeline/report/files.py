@@ -7,17 +7,25 @@ from rubric_pipeline.report.results import Results
 from rubric_pipeline.report.summary import summary_json
 from rubric_pipeline.report.worklist import disputes_jsonl, queue_csv
 from rubric_pipeline.tables.declare import Tables
+from rubric_pipeline.threads import in_threads
 
 
 def report_files(tables: Tables, key: str) -> dict[str, str]:
     """The text of each file, by name. Write it as UTF-8, with its line ends as they are."""
+    pages, worklist = in_threads(lambda part: part(tables, key), (_pages, _worklist))
+    return pages | worklist
+
+
+def _pages(tables: Tables, key: str) -> dict[str, str]:
     results = Results(tables, key)
     document = outline(results)
     return {
         "report.md": render("report.md", document=document).rstrip() + "\n",
         "report.html": render("report.html", document=document),
         "summary.json": summary_json(results, document),
-        "disputes.jsonl": disputes_jsonl(tables),
-        "queue.csv": queue_csv(tables),
         "evidence.yaml": evidence_yaml(tables, key),
     }
+
+
+def _worklist(tables: Tables, _key: str) -> dict[str, str]:
+    return {"disputes.jsonl": disputes_jsonl(tables), "queue.csv": queue_csv(tables)}

@@ -98,7 +98,7 @@ def _array(values: Any, length: int, dtype: Any) -> Any:
     if isinstance(values, pd.Series | pd.Index):
         values = values.array
     elif isinstance(values, pa.Array | pa.ChunkedArray):
-        values = pd.arrays.ArrowExtensionArray(values) if dtype is TEXTS else values.to_pandas().array
+        values = pd.arrays.ArrowExtensionArray(values) if isinstance(dtype, pd.ArrowDtype) else values.to_pandas().array
     if dtype == "category":
         return values if isinstance(values, pd.Categorical) else pd.Categorical(values)
     if dtype == "float64" and isinstance(values, list):

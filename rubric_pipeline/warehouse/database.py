@@ -30,9 +30,11 @@ def reading(folder: Path) -> Iterator[Connection]:
 def creating(folder: Path, is_large: bool) -> Iterator[Connection]:
     """A new file, in the storage format that DuckDB 1.1 opens.
 
-    Small blocks make a small file ten times smaller, but DuckDB packs no numbers in them.
+    Small blocks make a small file ten times smaller, but DuckDB packs no numbers in them. No log is kept, since
+    a file that is cut short is never published.
     """
-    with _attached(folder, f"STORAGE_VERSION 'v1.0.0', BLOCK_SIZE {2**18 if is_large else 2**14}") as connection:
+    options = f"STORAGE_VERSION 'v1.0.0', BLOCK_SIZE {2**18 if is_large else 2**14}, RECOVERY_MODE 'no_wal_writes'"
+    with _attached(folder, options) as connection:
         yield connection
         # Closing would also checkpoint, but would swallow the error of a full disk.
         connection.execute("CHECKPOINT results")

@@ -17,7 +17,7 @@ _COMPACT_FROM = 50_000
 
 def write_run(folder: Path, key: str, tables: Tables, files: dict[str, str]) -> None:
     run = tables["run"].iloc[0]
-    with creating(folder, is_large=max(map(len, tables.values())) >= _COMPACT_FROM) as connection:
+    with creating(folder, is_large=max(map(len, tables.values())) >= 10 * _COMPACT_FROM) as connection:
         connection.execute("BEGIN; CREATE SCHEMA stored")
         lookups = _Lookups(connection)
         for name, table in tables.items():

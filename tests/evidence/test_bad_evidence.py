@@ -80,11 +80,11 @@ def test_development_items_are_left_out_and_counted(measure):
 ROWS = "item_id,truth,generator_answer,evaluator_answer,evaluator_verdict\na,A,B,B,accept\nb,A,A,A,nonsense"
 
 
-@pytest.mark.parametrize(("change", "n_wrong"), [("stale", 1), ("stale_generator", 0)])
-def test_a_changed_model_starts_with_no_evidence(measure, change, n_wrong):
+@pytest.mark.parametrize("change", ["stale", "stale_generator"])
+def test_a_changed_model_starts_with_no_evidence(measure, change):
     tables = measure(ROWS, abstentions="count_as_wrong", evaluator={"max_invalid_share": 0}, **{change: [2, 3]})
     found = tables["evidence_slices"].iloc[0]
-    assert (found.n_items, found.n_wrong, found.has_answers, found.has_verdicts) == (2, n_wrong, False, False)
+    assert (found.n_items, found.n_wrong, found.has_answers, found.has_verdicts) == (0, 0, False, False)
     assert not tables["evidence_metrics"].denominator.any()
     assert tables["evidence_items"][["evaluator_answer", "evaluator_verdict"]].isna().all(axis=None)
     assert [row[2] for row in excluded(tables)] == ["other_conditions"] * 2

@@ -185,8 +185,9 @@ def test_what_format_1_stored_opens_whole_and_counts_the_same(tmp_path):
     stored = old.current()
     tables = {name: query(stored, f"FROM {name}") for (name,) in query(stored, "SHOW TABLES")}
     assert len(read_gated_scores("panel", old.root)) == len(tables["gated_scores"]) > 0
-    assert json.loads(old.cli("status", "--json", status=3).stdout)[0]["present_key"] == stored.parent.name
+    assert old.key() == stored.parent.name
 
+    old.evaluator(gold="gold.csv", max_invalid_share=0.01)
     old.run()
     assert old.current() != stored
     for sql in (

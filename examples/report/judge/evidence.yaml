@@ -1,7 +1,7 @@
 status: held
 report_ref:
   key: judge-6399cd7f993a
-  run_id: '20270104-124425-489556'
+  run_id: '20270104-125818-108085'
 evaluator_configuration:
   observed_model_snapshot: simulated-judge-1
   observed_vendor: simulated

@@ -1,0 +1,3 @@
+gold: gold.csv
+labels: labels.csv
+rubric: rubrics/rubric.yaml
