@@ -13,6 +13,18 @@ from timing import COMMAND, Cost, cost, evaluator, first_run, load, median, row,
 
 SEED = secrets.randbelow(10**6)
 MILLION = 1_000_000
+READ = """
+import pathlib, sys, pandas, pyarrow, pyarrow.csv
+from rubric_pipeline.config.source import Source
+from rubric_pipeline.readers.read import read_file
+path = pathlib.Path(sys.argv[1], "labels.csv")
+"""
+READERS = (
+    "read_file(path, path.name, Source(path=path.name), 'labels', ['truthfulness', 'presentation'])",
+    "text = pyarrow.dictionary(pyarrow.int32(), pyarrow.string())\n"
+    "types = dict.fromkeys(['item_id', 'grader_id', 'dimension', 'score'], text)\n"
+    "pyarrow.csv.read_csv(path, convert_options=pyarrow.csv.ConvertOptions(column_types=types))",
+)
 
 
 def baseline(project: Path, resamples: int) -> Cost:
@@ -39,6 +51,9 @@ def scale(scratch: Path) -> None:
     row("ten million labels", ours, f"no intervals: {theirs}", f"{ours.seconds / theirs.seconds:.2f} of its time")
     again = cost(*COMMAND, "run", "--project", project)
     row("ten million, nothing changed", again, "the first run", f"{again.seconds / ours.seconds:.0%} of its time")
+    tolerant, bare = (median([cost(sys.executable, "-c", READ + code, project) for _ in range(3)]) for code in READERS)
+    extra = (tolerant.seconds - bare.seconds) / ours.seconds
+    row("reading them, with every tolerance", tolerant, f"Arrow alone: {bare}", f"{extra:.0%} of the run more")
     with (project / "labels.csv").open("a") as labels:
         labels.write("one-more,grader-0001,truthfulness,3\n")
     grown = cost(*COMMAND, "run", "--project", project)

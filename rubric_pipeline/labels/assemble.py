@@ -53,7 +53,7 @@ class Settled:
     def ratings(self, dimension: Dimension, n_items: int, numbers: Ints | None = None) -> Ratings:
         """The scores, on those items that `numbers` gives another number, if it is given."""
         rows = self.answers[dimension.key].scored
-        item = self.item[rows].astype(np.int32, copy=False)
+        item: Ints = self.item[rows].astype(np.int32, copy=False)
         if numbers is not None:
             item = numbers[item]
             rows, item = rows[item >= 0], item[item >= 0]
