@@ -26,6 +26,12 @@ Fault = tuple[Place, str, str]
 Model = TypeVar("Model", bound=Strict)
 
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_SYNTAX_REMEDIES = {
+    "\t": "Indent with spaces, not tabs.",
+    "\xa0": "Here or just above is a no-break space, as in text copied from a page: type a plain one.",
+    "```": "Remove the lines of backticks.",
+    "": "Check the indentation, and put text that holds a colon, a bracket or a # in quotes.",
+}
 _REMEDIES = {
     "missing": "Add it.",
     "model_type": "Write it as `name: value` lines.",
@@ -68,7 +74,8 @@ def _compose(path: Path, shown: str) -> yaml.MappingNode:
         raise refusal(shown, "the file is not UTF-8 text.", "Save it as UTF-8.", line) from None
     except yaml.YAMLError as error:
         mark, cause = getattr(error, "problem_mark", None), getattr(error, "problem", "a control character")
-        remedy = "Indent with spaces, and put text that holds a colon, a bracket or a # in quotes."
+        near = "\n".join(text.split("\n")[max(mark.line - 1, 0) : mark.line + 1]) if mark else ""
+        remedy = next(remedy for sign, remedy in _SYNTAX_REMEDIES.items() if sign in near)
         raise refusal(shown, f"this is not valid YAML ({cause}).", remedy, mark and mark.line + 1) from None
     if not isinstance(root, yaml.MappingNode):
         raise refusal(shown, "the file holds no fields.", "Write it as `name: value` lines.", 1)

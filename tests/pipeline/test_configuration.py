@@ -80,7 +80,7 @@ def test_a_rubric_that_cannot_score_is_refused(project, written, words):
             "aliases",
         ),
         ("name: &loop [*loop]", "aliases"),
-        ("name: x\n\tversion: 1", "not valid YAML"),
+        ("name: x\n\tversion: 1", "not tabs"),
         ("- a list", "holds no fields"),
     ],
     ids=["deep", "aliases", "loop", "tab", "list"],
@@ -147,3 +147,14 @@ def test_the_key_follows_substance(project):
     keys.append(project.key())
     assert len(set(keys)) == len(keys)
     assert all(re.fullmatch("panel-[0-9a-f]{12}", key) for key in keys)
+
+
+def test_an_option_left_empty_means_none_but_a_number_does_not(project):
+    project.released()
+    key = project.key()
+    project.rubric(gates=None)
+    project.write(
+        "evaluators/panel.yaml", "rubric: rubrics/rubric.yaml\nlabels: labels.csv\ngold:\nrelease:\nmodels:\n"
+    )
+    assert project.key() == key
+    assert "is empty" in problems(project, yaml.safe_dump(rubric(dimension("a", weight=None))))[0][1]
