@@ -30,6 +30,12 @@ def interfaces(project: Path) -> Iterator[tuple[str, tuple[object, ...]]]:
     yield "score", (*COMMAND, "score", *files)
     yield "report", (*COMMAND, "report", *files, "--outdir", project / "report")
     before = (project / "warehouse/load/current").resolve().parent.name
+    settings = (f"RUBRIC_PIPELINE_PROJECT={project}", f"DAGSTER_HOME={project / '.dagster'}")
+    graph = ("--module-name", "rubric_pipeline.assets.definitions", "--select", "*", "--partition", before)
+    yield (
+        "dagster asset materialize",
+        ("env", *settings, sys.executable, "-m", "dagster", "asset", "materialize", *graph),
+    )
     (project / "rubric.yaml").write_text((project / "rubric.yaml").read_text().replace("weight: 1.5", "weight: 2"))
     yield "diff", (*COMMAND, "diff", "load", *at)
     cost(*COMMAND, "run", *at)

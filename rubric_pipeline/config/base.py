@@ -15,7 +15,7 @@ class Strict(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _without_empty_options(cls, given: Any) -> Any:
-        """`gates:` or `note:` with nothing after it means none. An empty number is more likely a slip, and is refused."""
+        """`gates:` or `note:` with nothing after it means none. An empty number is likely a slip, and is refused."""
         if not isinstance(given, dict):
             return given
         fields = cls.model_fields.items()

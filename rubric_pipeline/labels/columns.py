@@ -45,7 +45,7 @@ class Coded:
         kind = kind or pa.string()
         chunks = [chunk for table in tables if name in table.column_names for chunk in table[name].chunks]
         if not chunks:
-            return cls(np.broadcast_to(np.int8(-1), sum(map(len, tables))), pa.array([], kind))
+            return cls(np.full(sum(map(len, tables)), -1, np.int8), pa.array([], kind))
         distinct = pa.chunked_array([chunk.dictionary.cast(kind) for chunk in chunks], kind).combine_chunks()
         encoded = distinct.dictionary_encode()
         recode = encoded.indices.fill_null(-1).to_numpy().astype(narrowest(len(encoded.dictionary)))
