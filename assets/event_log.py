@@ -13,10 +13,13 @@ from threading import RLock
 from typing import Any
 
 import sqlalchemy
+from dagster import EventLogEntry
 from dagster._core.storage.event_log import SqliteEventLogStorage
 
 _INDEX = "index"
 _WAIT_SECONDS = 60
+_HAND_OVERS = ("STEP_INPUT", "LOADED_INPUT", "STEP_OUTPUT", "HANDLED_OUTPUT")
+"""Over half of a run's events. They serve to resume a run from stored results, and this graph stores none."""
 
 
 class QuickEventLog(SqliteEventLogStorage):
@@ -24,10 +27,19 @@ class QuickEventLog(SqliteEventLogStorage):
         self._engines: dict[str, sqlalchemy.Engine] = {}
         self._turn = RLock()
         self._has_table = cache(super().has_table)
+        self._has_partition = cache(super().has_dynamic_partition)
         super().__init__(base_dir)
 
     def has_table(self, table_name: str) -> bool:
         return self._has_table(table_name)
+
+    def has_dynamic_partition(self, partitions_def_name: str, partition_key: str) -> bool:
+        """Asked for each input of each step. The command has added its partition before it is first asked."""
+        return self._has_partition(partitions_def_name, partition_key)
+
+    def store_event(self, event: EventLogEntry) -> None:
+        if not (event.dagster_event and event.dagster_event.event_type_value in _HAND_OVERS):
+            super().store_event(event)
 
     def index_connection(self) -> Any:
         return self.run_connection(_INDEX)
