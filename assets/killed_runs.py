@@ -5,8 +5,7 @@ import time
 
 import dagster as dg
 
-from rubric_pipeline.config.configuration import name_in
-from rubric_pipeline.config.project import Project
+from rubric_pipeline.config.project import Project, name_in
 from rubric_pipeline.warehouse.publish import is_running
 
 from .partitions import CONFIGURATIONS

@@ -7,8 +7,7 @@ from typing import Any
 
 import dagster as dg
 
-from rubric_pipeline.config.configuration import name_in
-from rubric_pipeline.config.project import Project
+from rubric_pipeline.config.project import Project, name_in
 from rubric_pipeline.records.plan import Plan, plan_partition
 from rubric_pipeline.report.delivery import Delivery, deliver
 from rubric_pipeline.warehouse.publish import exclusively

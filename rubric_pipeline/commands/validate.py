@@ -44,7 +44,7 @@ def validate(
         for path in [Path(rubric)] if rubric else [] if names else sorted(project.root.glob("rubrics/*.y*ml")):
             with problems.gather():
                 loaded = load_rubric(path, rubric or project.shown(path))
-                show(f"{rubric or project.shown(path)}: {len(loaded.dimensions)} dimensions, {len(loaded.gates)} gates")
+                show(f"{rubric or project.shown(path)}: {', '.join(loaded.keys)}")
         if not rubric:
             with problems.gather():
                 load_settings(project)

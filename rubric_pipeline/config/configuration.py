@@ -32,11 +32,6 @@ class Configuration:
         return self.conditions.key
 
 
-def name_in(key: str) -> str:
-    """The evaluator that a key belongs to."""
-    return key.rpartition("-")[0]
-
-
 def load_configuration(project: Project, name: str) -> Configuration:
     """The present configuration of the evaluator called `name`."""
     path = project.evaluator_file(name)

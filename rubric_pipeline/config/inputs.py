@@ -2,15 +2,12 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 from rubric_pipeline.config.configuration import Configuration
-from rubric_pipeline.config.source import Source
+from rubric_pipeline.config.source import Role, Source
 from rubric_pipeline.digests import digest_of_file
 from rubric_pipeline.errors import InputError, Problem, refusal
 from rubric_pipeline.threads import in_threads
-
-Role = Literal["labels", "gold", "decisions", "items", "development", "evidence"]
 
 
 @dataclass(frozen=True)

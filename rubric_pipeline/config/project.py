@@ -68,5 +68,10 @@ class Project:
         return [path for path in paths if path.is_file() and not path.name.startswith("~$")]
 
 
+def name_in(key: str) -> str:
+    """The evaluator that a key belongs to."""
+    return key.rpartition("-")[0]
+
+
 def _natural(name: str) -> str:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name) + name

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, field_validator, model_validator
 
 from rubric_pipeline.config.base import Strict
 
+Role = Literal["labels", "gold", "decisions", "items", "development", "evidence"]
 Format = Literal[
     "csv",
     "tsv",

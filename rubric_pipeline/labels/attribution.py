@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rubric_pipeline.config.configuration import name_in
 from rubric_pipeline.config.inputs import InputFile
+from rubric_pipeline.config.project import name_in
 from rubric_pipeline.errors import InputError, refusal
 from rubric_pipeline.labels.columns import NO_TIME, microseconds
 from rubric_pipeline.labels.continuation import Continuation

@@ -11,8 +11,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rubric_pipeline.config.inputs import Role
 from rubric_pipeline.config.rubric import Dimension
+from rubric_pipeline.config.source import Role
 from rubric_pipeline.labels import repeats
 from rubric_pipeline.labels.columns import NO_TIME, Coded, microseconds
 from rubric_pipeline.labels.hashes import part

@@ -10,7 +10,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rubric_pipeline.config.inputs import InputFile, Role
+from rubric_pipeline.config.inputs import InputFile
+from rubric_pipeline.config.source import Role
 from rubric_pipeline.errors import Problems
 from rubric_pipeline.labels.attribution import Attribution
 from rubric_pipeline.labels.columns import NO_TIME, Coded, narrowest, times_of

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from rubric_pipeline.config.source import Source
+from rubric_pipeline.config.source import Role, Source
 from rubric_pipeline.readers.coded import constant
 from rubric_pipeline.readers.formats import read_contents
 from rubric_pipeline.readers.long_rows import long_rows
 from rubric_pipeline.readers.names import Names
 from rubric_pipeline.readers.request import Request, listing
-from rubric_pipeline.readers.rows import FileRows, Role
+from rubric_pipeline.readers.rows import FileRows
 
 
 def read_file(

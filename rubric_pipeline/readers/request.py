@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rubric_pipeline.config.source import Source
+from rubric_pipeline.config.source import Role, Source
 from rubric_pipeline.errors import InputError, refusal
-from rubric_pipeline.readers.rows import FIELDS, Role
+from rubric_pipeline.readers.rows import FIELDS
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,10 @@
 """What every reader yields."""
 
 from dataclasses import dataclass, field
-from typing import Literal
 
 import pyarrow as pa
 
-Role = Literal["labels", "gold", "decisions", "items", "development", "evidence"]
-
-CELL_REASONS = ("unreadable", "blank", "not_applicable", "no_grade")
-"""Why a row has no score, as far as the file alone can tell."""
+from rubric_pipeline.config.source import Role
 
 _SCORED = ("item_id", "grader_id", "dimension", "score", "note", "time", "rubric_version", "model")
 FIELDS: dict[Role, tuple[str, ...]] = {
@@ -38,8 +34,8 @@ class FileRows:
       cell as written.
     - `time`, `answered_at` and `revealed_at` are timestamp[us], in UTC.
     - `dimension` is spelt as the rubric's key wherever it names one.
-    - `reason` is one of CELL_REASONS, and null for a row that was read whole. It is always there, and so is `line`, a
-      plain int32 column: the line as an editor shows it, or a sheet's row.
+    - `reason` is unreadable, blank, not_applicable or no_grade, and null for a row that was read whole.
+      It is always there, and so is `line`, a plain int32 column: the line as an editor shows it, or a sheet's row.
     """
 
     file: str

@@ -5,7 +5,8 @@ from datetime import datetime
 from functools import cached_property
 
 from rubric_pipeline.config.conditions import Conditions
-from rubric_pipeline.config.configuration import Configuration, name_in
+from rubric_pipeline.config.configuration import Configuration
+from rubric_pipeline.config.project import name_in
 from rubric_pipeline.errors import refusal
 from rubric_pipeline.records.entries import CarryOver, KeyChange, now
 from rubric_pipeline.records.store import Addition, Records, conditions_added

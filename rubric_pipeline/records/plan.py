@@ -5,9 +5,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from rubric_pipeline.config.configuration import Configuration, load_configuration, name_in
+from rubric_pipeline.config.configuration import Configuration, load_configuration
 from rubric_pipeline.config.inputs import InputFile, digest_inputs, find_inputs, sources_of
-from rubric_pipeline.config.project import Project
+from rubric_pipeline.config.project import Project, name_in
 from rubric_pipeline.digests import digest_of, digest_of_file
 from rubric_pipeline.errors import refusal
 from rubric_pipeline.records.entries import RunRecord

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from rubric_pipeline.config.base import suggestion
-from rubric_pipeline.config.configuration import load_configuration, name_in
-from rubric_pipeline.config.project import Project
+from rubric_pipeline.config.configuration import load_configuration
+from rubric_pipeline.config.project import Project, name_in
 from rubric_pipeline.digests import digest_of_file
 from rubric_pipeline.errors import refusal
 from rubric_pipeline.records.entries import Assignment, CarryOver, SignOff, now

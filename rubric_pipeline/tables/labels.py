@@ -1,5 +1,8 @@
 """What was read: the labels that count, and the rows that do not."""
 
+from typing import get_args
+
+from rubric_pipeline.config.source import Role
 from rubric_pipeline.tables.declare import coded, count, figure, flag, moment, table, text, word
 
 INVALID_REASONS = ("off_scale", "unknown_dimension", "unreadable", "missing_id", "conflict")
@@ -9,7 +12,7 @@ ORDINARY_REASONS = (
     "development",
 )
 REASONS = INVALID_REASONS + ORDINARY_REASONS
-ROLES = ("labels", "gold", "decisions", "items", "development", "evidence")
+ROLES: tuple[str, ...] = get_args(Role)
 
 INPUTS = table(
     "inputs",

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from rubric_pipeline.config.project import Project
+from rubric_pipeline.config.project import Project, name_in
 from rubric_pipeline.errors import refusal
 
 DATABASE, SUMMARY, PAGE = "results.duckdb", "summary.json", "report.html"
@@ -13,7 +13,7 @@ CURRENT = "current"
 
 
 def run_folder(project: Project, key: str, run_id: str) -> Path:
-    return project.warehouse / key.rpartition("-")[0] / key / run_id
+    return project.warehouse / name_in(key) / key / run_id
 
 
 def current_run(project: Project, name: str) -> Path | None:
