@@ -1,7 +1,5 @@
 """How often each grader fails to give a grade."""
 
-import numpy as np
-
 from rubric_pipeline.labels.ingest import Graded
 from rubric_pipeline.stats.intervals import ratio, wilson
 from rubric_pipeline.tables.declare import Tables, frame
@@ -10,7 +8,7 @@ from rubric_pipeline.tables.labels import GRADERS
 
 def failure_rates(graded: Graded) -> Tables:
     labels, n_failed = graded.labels, graded.n_failed
-    n_labels = sum(np.bincount(each.grader, minlength=len(labels.graders)) for each in labels.ratings.values())
+    n_labels = labels.n_labels_by_grader()
     low, high = wilson(n_failed, n_labels + n_failed)
     columns = {
         "grader_id": labels.graders,

@@ -13,13 +13,13 @@ from rubric_pipeline.drift.label_index import LabelIndex
 from rubric_pipeline.drift.previous import Previous
 from rubric_pipeline.labels.columns import NO_TIME, narrowest
 from rubric_pipeline.labels.labels import Labels
+from rubric_pipeline.labels.segments import MAX_CORRECTED_SHARE
 from rubric_pipeline.ratings import Flags, Ints
 from rubric_pipeline.tables.declare import Tables, frame
 from rubric_pipeline.tables.drift import ARRIVALS
 from rubric_pipeline.warehouse.database import Connection
 
 _REPEATS = ("duplicate", "superseded")
-_DIFFERING_IN_A_NEW_ROUND = 1 / 20
 
 
 @dataclass(frozen=True)
@@ -113,4 +113,4 @@ def _given_again(index: LabelIndex, excluded: pd.DataFrame, has_moved: Flags) ->
     for rows, one in index.matches(source, "1"):
         np.subtract.at(more, rows, one)
     again = np.flatnonzero(more > 0)
-    return again if has_moved[again].sum() > _DIFFERING_IN_A_NEW_ROUND * len(again) else again[:0]
+    return again if has_moved[again].sum() > MAX_CORRECTED_SHARE * len(again) else again[:0]

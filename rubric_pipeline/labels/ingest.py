@@ -101,12 +101,13 @@ def ingest(plan: Plan, problems: Problems | None = None) -> Ingested:
             is_held_out=pc.is_in(settled.items, held_out).to_numpy(zero_copy_only=False),
             n_failed=np.bincount(failed, minlength=len(settled.graders)),
         )
-        tables = [label_tables(built, settled, ruled)]
-        tables += [{"excluded_labels": rows.excluded()} for rows in (labels, gold, decisions)]
-        for rows, excluded in zip((labels, gold), tables[1:], strict=False):
+        kept = label_tables(built, settled, ruled)
+        excluded = {rows: rows.excluded() for rows in (labels, gold, decisions)}
+        tables = [kept, *({"excluded_labels": each} for each in excluded.values())]
+        for rows in (labels, gold):
             with problems.gather() if problems else nullcontext():
-                refuse_too_many_invalid(plan.configuration, excluded["excluded_labels"], rows.sheaf.n_rows)
-        found += [*notices.awaiting(built), *notices.on_decisions(tables[0]["decisions"], decisions.excluded())]
+                refuse_too_many_invalid(plan.configuration, excluded[rows], rows.sheaf.n_rows)
+        found += [*notices.awaiting(built), *notices.on_decisions(kept["decisions"], excluded[decisions])]
         for role, ids in (("gold", settled_gold.items), ("decisions", ruled.items)):
             found += notices.unmatched(role, ids, settled.items)
         found += [*notices.similar("item", settled.items), *notices.similar("grader", settled.graders)]

@@ -35,6 +35,10 @@ class Labels:
     models: frozenset[str] = frozenset()
     """The grader ids that are models. The rest are people."""
 
+    def n_labels_by_grader(self) -> Ints:
+        """Over all dimensions."""
+        return np.sum([np.bincount(each.grader, minlength=len(self.graders)) for each in self.ratings.values()], axis=0)
+
     def item_ids(self, numbers: Ints) -> pd.Categorical:
         """A table's `item_id` column."""
         return pd.Categorical.from_codes(numbers, dtype=self._item_type, validate=False)

@@ -93,8 +93,7 @@ class Meanings:
         if wordings or not named:
             return wordings
         # A row that was read before its dimension was added has the wording that it was added with.
-        ran = [*(change.key for change in self.history.changes), self.history.present.key]
-        since = ran[ran.index(given.key) + 1 :] if given.key in ran else ran
+        _, since = self.history.keys_around(given.key)
         added = next((each for each in map(self.history.conditions, since) if kind.dimension in each.wording), None)
         return None if added is None or kind.version else [given.wording if is_model else added.wording]
 

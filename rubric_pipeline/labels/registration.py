@@ -27,7 +27,12 @@ class InForce:
     additions: list[Addition] = field(default_factory=list)
 
     def settings(self) -> dict[str, Any]:
-        return self.rules.model_dump() | self.held_out.model_dump(include={"equivalence", "abstentions"})
+        return settings_of(self.rules, self.held_out)
+
+
+def settings_of(rules: Rules, held_out: HeldOut) -> dict[str, Any]:
+    """The rules, with the settings that decide what they are checked on."""
+    return rules.model_dump() | held_out.model_dump(include={"equivalence", "abstentions"})
 
 
 def rules_in_force(history: History, items: pa.Array, development: pa.Array) -> InForce:

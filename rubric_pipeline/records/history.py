@@ -56,13 +56,16 @@ class History:
         """For a file that was read under `key`: an evaluator with no past of its own takes that one's."""
         return self if self.changes or not key else History(self.configuration, self.records, [], name_in(key))
 
-    def nearest_to(self, key: str) -> list[Conditions]:
-        """The conditions that came after `key`, in order; then those before it, and other evaluators', newest first."""
+    def keys_around(self, key: str) -> tuple[list[str], list[str]]:
+        """This evaluator's keys up to `key` and after it, in the order run. All come after another evaluator's."""
         own = [*(change.key for change in self.changes), self.present.key]
         start = own.index(key) + 1 if key in own else 0
-        return [
-            self.conditions(each) for each in dict.fromkeys([*own[start:], *own[:start][::-1], *reversed(self.known)])
-        ]
+        return own[:start], own[start:]
+
+    def nearest_to(self, key: str) -> list[Conditions]:
+        """The conditions that came after `key`, in order; then those before it, and other evaluators', newest first."""
+        before, after = self.keys_around(key)
+        return [self.conditions(each) for each in dict.fromkeys([*after, *reversed(before), *reversed(self.known)])]
 
     @cached_property
     def of_this_rubric(self) -> list[Conditions]:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from rubric_pipeline.digests import digest_of
 from rubric_pipeline.labels.ingest import Ingested
+from rubric_pipeline.labels.registration import settings_of
 from rubric_pipeline.release.checks import Check
 from rubric_pipeline.release.on_evidence import check_coverage, check_evidence
 from rubric_pipeline.release.on_gold import check_gold, check_panel
@@ -50,7 +51,7 @@ def decide_release(ingested: Ingested, scored: Scored | None, evidence: Tables, 
     ]
     failed = [check for check in checks if not check.passed]
     evaluator = configuration.evaluator
-    written = evaluator.release.model_dump() | evaluator.held_out.model_dump(include={"equivalence", "abstentions"})
+    written = settings_of(evaluator.release, evaluator.held_out)
     rules_digest = digest_of(
         [each | {"slices": sorted(each["slices"])} for each in (written, ingested.in_force.settings())]
     )

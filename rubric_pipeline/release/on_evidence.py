@@ -60,7 +60,7 @@ def check_evidence(evidence: Tables, rules: Rules, slices: list[str]) -> Iterato
 
 def check_coverage(labels: Labels, judge: str, rules: Rules) -> Iterator[Check]:
     """Evidence about one model says nothing of the other graders whose scores would be released with its own."""
-    by_grader = sum(np.bincount(each.grader, minlength=len(labels.graders)) for each in labels.ratings.values())
+    by_grader = labels.n_labels_by_grader()
     if n_labels := int(np.sum(by_grader)):
         others = int(np.sum(by_grader * (labels.graders != judge)))
         what = f"labels come from graders other than {judge}, whom the evidence is about"
