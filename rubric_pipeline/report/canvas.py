@@ -1,81 +1,101 @@
-"""A matplotlib Axes of a fixed size, and its SVG for use inside a page."""
+"""A chart's frame and its marks, as an `<svg>` element. Their colours and sizes are in page.css, by class."""
 
-import io
-import re
-import warnings
-from collections.abc import Callable
-from functools import wraps
-from typing import Any, ParamSpec
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from xml.etree.ElementTree import Element, SubElement, tostring
 
-import matplotlib
-from matplotlib.axes import Axes
-from matplotlib.backends.backend_svg import FigureCanvasSVG
-from matplotlib.figure import Figure
-
-from rubric_pipeline.report.markup import lines, to_plain
+from rubric_pipeline.report.markup import one_line
 
 WIDTH = 400
-"""In points, which a phone shows at about their size."""
+"""In pixels, which a phone shows at about their size."""
 LETTER = 6.6
-"""The width of a letter, near enough to set margins by. Measuring would take a layout pass."""
-INK, SOFT, RULE, GRID, BLUE, RED = "#1b2430", "#566170", "#aab3bf", "#e6eaee", "#1f5fa8", "#b8400f"
+"""The width of a letter, near enough to set margins by. Only the browser knows the font."""
 
-# The defaults come first so that a user's matplotlibrc, which may ask for LaTeX, changes nothing.
-_STYLE: dict[Any, Any] = {name: value for name, value in matplotlib.rcParamsDefault.items() if name != "backend"} | {
-    "svg.fonttype": "none",
-    "text.parse_math": False,
-    "text.color": INK,
-    "font.family": "DejaVu Sans",
-    "font.size": 11.5,
-    "axes.edgecolor": RULE,
-    "axes.labelcolor": SOFT,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "grid.color": GRID,
-    "axes.axisbelow": True,
-    **{f"{axis}tick.color": SOFT for axis in "xy"},
-    **{f"{axis}tick.major.pad": 6 for axis in "xy"},
-    "xtick.bottom": False,
-    "ytick.left": False,
-    **{f"{axis}tick.major.size": 0 for axis in "xy"},
-}
-_UNWANTED = re.compile(r'<defs>\s*<style.*?</defs>|(?<=<g) id="[^"]*"|(?<=>)\s*\n\s*(?=<)', re.DOTALL)
-_Arguments = ParamSpec("_Arguments")
+Place = tuple[float, float]
+"""Pixels from the left, and from the top."""
 
 
-def as_svg(draw: Callable[_Arguments, Axes]) -> Callable[_Arguments, str]:
-    """Makes a function that draws on `new_axes` return an `<svg>` element, the same for the same arguments."""
+@dataclass(frozen=True)
+class Axis:
+    """Puts figures from `least` to `most` between two pixels."""
 
-    @wraps(draw)
-    def drawn(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> str:
-        written = io.StringIO()
-        # The salt keeps the ids of two charts on one page apart.
-        with matplotlib.rc_context(_STYLE | {"svg.hashsalt": ascii((args, kwargs))}), warnings.catch_warnings():
-            warnings.filterwarnings(
-                "ignore", "Glyph .* missing|Matplotlib currently does not"
-            )  # Browsers set the text.
-            canvas = draw(*args, **kwargs).figure.canvas
-            assert isinstance(canvas, FigureCanvasSVG)
-            canvas.print_svg(written, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
-        svg = written.getvalue()
-        return _UNWANTED.sub("", svg[svg.index("<svg") :])
+    least: float
+    most: float
+    start: float
+    end: float
 
-    return drawn
+    def __call__(self, figure: float) -> float:
+        return self.start + (figure - self.least) / (self.most - self.least) * (self.end - self.start)
+
+    def round_ticks(self, most_steps: int) -> dict[float, str]:
+        """The multiples of 1, 2 or 5 times a power of ten that lie on the axis."""
+        finest = (self.most - self.least) / most_steps
+        power = 10 ** math.floor(math.log10(finest))
+        step = next(power * each for each in (1, 2, 5, 10) if power * each >= finest)
+        multiples = range(math.ceil(self.least / step), math.floor(self.most / step) + 1)
+        return {each * step: f"{each * step:g}" for each in multiples}
 
 
-def new_axes(height: float, *, left: float, right: float = 12, top: float = 8, bottom: float = 42) -> Axes:
-    """Axes `height` points tall, within these margins."""
-    whole = top + height + bottom
-    figure = Figure(figsize=(WIDTH / 72, whole / 72), dpi=72, frameon=False)
-    FigureCanvasSVG(figure)
-    axes = figure.add_axes((left / WIDTH, bottom / whole, 1 - (left + right) / WIDTH, height / whole))
-    axes.set_title("", y=1)  # A title with a place is not laid out.
-    axes.xaxis.set_label_coords(0.5, -24 / height)
-    axes.yaxis.set_label_coords((16 - left) / (WIDTH - left - right), 0.5)
-    return axes
+class Canvas:
+    """The plot lies within the pixels `left`, `right`, `top` and `bottom`. Labels stand in the margins around it."""
+
+    def __init__(self, height: float, *, left: float, right: float = 12, top: float = 8) -> None:
+        self.left, self.right, self.top, self.bottom = left, WIDTH - right, top, top + height
+        self._root = Element("svg", viewBox=f"0 0 {WIDTH} {self.bottom + 42:g}")
+
+    def svg(self) -> str:
+        return tostring(self._root, "unicode")
+
+    def across(self, least: float, most: float) -> Axis:
+        return Axis(least, most, self.left, self.right)
+
+    def up(self, least: float, most: float) -> Axis:
+        return Axis(least, most, self.bottom, self.top)
+
+    def text(self, x: float, y: float, text: str, kind: str = "") -> None:
+        """Centred on the place, unless `kind` has `start` or `end`."""
+        self._add("text", kind, x=x, y=y).text = text
+
+    def lines(self, lines: Iterable[Sequence[Place]], kind: str) -> None:
+        """A line through each list of places. Of a kind that is filled, they are outlines."""
+        if path := "".join("M" + " ".join(f"{x:.1f} {y:.1f}" for x, y in line) for line in lines if line):
+            self._add("path", kind, d=path)
+
+    def box(self, corner: Place, width: float, height: float, kind: str, shade: float = 1) -> None:
+        self._add("rect", kind, x=corner[0], y=corner[1], width=width, height=height, opacity=f"{shade:.2f}")
+
+    def marks(self, places: Iterable[Place], kind: str, radius: float = 3.5) -> None:
+        """A circle at each place, or a diamond if `kind` is `flagged`."""
+        for x, y in places:
+            if kind == "flagged":
+                far = 1.4 * radius
+                self.lines([[(x - far, y), (x, y - far), (x + far, y), (x, y + far), (x - far, y)]], "mark flagged")
+            else:
+                self._add("circle", f"mark {kind}", cx=x, cy=y, r=radius)
+
+    def name_bottom(self, x: Axis, ticks: Mapping[float, str], title: str) -> None:
+        for figure, name in ticks.items():
+            self.text(x(figure), self.bottom + 12, name, "soft")
+        self.text((self.left + self.right) / 2, self.bottom + 31, title, "soft")
+
+    def name_side(self, y: Axis, ticks: Mapping[float, str], title: str) -> None:
+        for figure, name in ticks.items():
+            self.text(self.left - 7, y(figure), name, "soft end")
+        self._add("text", "soft", transform=f"translate(9 {(self.top + self.bottom) / 2:g}) rotate(-90)").text = title
+
+    def uprights(self, xs: Iterable[float], kind: str) -> None:
+        self.lines(([(x, self.top), (x, self.bottom)] for x in xs), kind)
+
+    def levels(self, ys: Iterable[float], kind: str) -> None:
+        self.lines(([(self.left, y), (self.right, y)] for y in ys), kind)
+
+    def _add(self, tag: str, kind: str, **attributes: float | str) -> Element:
+        written = {name: each if isinstance(each, str) else f"{each:.1f}" for name, each in attributes.items()}
+        return SubElement(self._root, tag, {"class": kind.strip()} if kind else {}, **written)
 
 
 def label(text: str, limit: int = 24) -> str:
     """A name on one line. A long one loses its middle, since names often differ only at the end."""
-    name = " ".join(lines(to_plain(text)))
+    name = one_line(text)
     return name if len(name) <= limit else f"{name[: limit // 2]}…{name[1 - limit // 2 :]}"

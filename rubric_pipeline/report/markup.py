@@ -84,6 +84,11 @@ def to_markdown(sentence: str) -> str:
     return _BLOCK_START.sub(r"\1\\\2", "".join(written).strip())
 
 
+def one_line(sentence: str) -> str:
+    """The sentence as plain text, for a title or a label."""
+    return " ".join(lines(to_plain(sentence)))
+
+
 def lines(text: str) -> list[str]:
     """The lines of `text`, with no control character left in them."""
     return [printable(line.replace("\t", " ")) for line in _LINE_END.split(text)]

@@ -27,7 +27,7 @@ def _environment() -> jinja2.Environment:
     environment.filters |= {
         "html": markup.to_html,
         "md": markup.to_markdown,
-        "plain": lambda sentence: " ".join(markup.lines(markup.to_plain(sentence))),
+        "plain": markup.one_line,
         "lines": markup.lines,
         "fence": _fence,
     }

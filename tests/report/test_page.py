@@ -3,11 +3,8 @@
 import re
 import shutil
 
-import matplotlib
 import pytest
 from playwright.sync_api import sync_playwright
-
-from rubric_pipeline.report import charts
 
 QUIET = ("gpu", "quic", "background-networking", "component-update", "sync")
 
@@ -76,12 +73,16 @@ def test_the_index_leads_to_each_report(visit, example):
 
 def test_ids_within_a_page_are_unique(example):
     ids = re.findall(r' id="([^"]+)"', (example.current() / "report.html").read_text())
-    assert len(ids) == len(set(ids)) > 10
+    assert len(ids) == len(set(ids)) > 5
 
 
-def test_a_chart_is_the_same_whatever_the_users_settings():
-    rows = [charts.Estimate("clarity", 0.5, 0.4, 0.6), charts.Estimate("tone")]
-    first = charts.intervals(rows, "alpha", {})
-    with matplotlib.rc_context({"text.usetex": True, "font.size": 30, "svg.fonttype": "path"}):
-        assert charts.intervals(rows, "alpha", {}) == first
-        assert matplotlib.rcParams["font.size"] == 30
+def test_a_charts_marks_lie_where_its_axis_says(visit, example):
+    chart = visit(example.current() / "report.html").locator("figure", has_text="Alpha by dimension")
+
+    def middle(element):
+        box = element.bounding_box()
+        return box["x"] + box["width"] / 2
+
+    zero, one = (middle(chart.locator("svg").get_by_text(tick, exact=True)) for tick in "01")
+    drawn = [(middle(mark) - zero) / (one - zero) for mark in chart.locator("circle").all()]
+    assert drawn == pytest.approx([alpha for (alpha,) in example.sql("SELECT alpha FROM agreement")], abs=0.005)

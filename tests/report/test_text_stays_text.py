@@ -118,4 +118,4 @@ def test_a_long_queue_is_cut_and_the_report_says_so(project, report_on):
 def test_the_terminal_and_the_index_load_nothing_heavy():
     script = "import sys, rubric_pipeline.report.index, rubric_pipeline.report.terminal; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
-    assert not {"numpy", "pandas", "pyarrow", "matplotlib", "rubric_pipeline.tables"} & set(loaded)
+    assert not {"numpy", "pandas", "pyarrow", "rubric_pipeline.tables"} & set(loaded)
