@@ -42,7 +42,7 @@ def publish(plan: Plan) -> Delivery:
 def preview(
     plan: Plan,
     up_to: str,
-    destination: Callable[[Run, dict[str, str]], Delivery] | None = None,
+    destination: Callable[[Run, dict[str, bytes]], Delivery] | None = None,
 ) -> dict[str, Any]:
     """The results of the asset `up_to` and of all before it, by name. Nothing is logged or recorded."""
     assert destination or up_to != "gated_scores"
@@ -53,7 +53,7 @@ def preview(
 def _execute(
     plan: Plan,
     instance: dg.DagsterInstance,
-    destination: Callable[[Run, dict[str, str]], Delivery],
+    destination: Callable[[Run, dict[str, bytes]], Delivery],
     up_to: str | None,
 ) -> dict[str, Any]:
     key, handed_on = plan.configuration.key, _WithProgress(plan.configuration.name)

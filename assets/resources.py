@@ -20,7 +20,7 @@ class Request:
 
     plan: Callable[[str], Plan]
     """From the partition's key."""
-    deliver: Callable[[Run, dict[str, str]], Delivery] = deliver
+    deliver: Callable[[Run, dict[str, bytes]], Delivery] = deliver
 
 
 @dg.resource(description="The project folder. A run holds its evaluator's turn from its first step to its end.")

@@ -1,15 +1,14 @@
 """One dimension's labels as arrays: the form that every statistic takes."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal, Self
 
 import numpy as np
-from numpy.typing import NDArray
+
+from rubric_pipeline.arrays import Flags, Floats, Ints, look_up, tally
 
 Metric = Literal["ordinal", "interval", "nominal"]
-Floats = NDArray[np.float64]
-Ints = NDArray[np.integer]
-Flags = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +34,34 @@ class Ratings:
 
     @property
     def score(self) -> Floats:
-        return self.values[self.point]
+        return look_up(self.values, self.point)
+
+    @cached_property
+    def n_by_grader(self) -> Ints:
+        return tally(self.grader, self.n_graders)
+
+    @cached_property
+    def n_by_point(self) -> Ints:
+        return tally(self.point, len(self.values))
 
     def where(self, keep: Flags) -> Self:
         """The labels that `keep` marks."""
-        return replace(self, item=self.item[keep], grader=self.grader[keep], point=self.point[keep])
+        return self if keep.all() else self.take(np.flatnonzero(keep))
 
     def by_graders(self, keep: Flags) -> Self:
         """The labels of the graders that `keep` marks."""
-        return self if keep.all() else self.where(keep[self.grader])
+        return self if keep.all() else self.where(look_up(keep, self.grader))
+
+    def on_items(self, items: Ints) -> Self:
+        """The labels of the items with these numbers, which ascend."""
+        return self.take(self.rows_of(items))
+
+    def rows_of(self, items: Ints) -> Ints:
+        """Where those labels are. A few items are found without a pass over all the labels."""
+        items = items.astype(self.item.dtype)
+        first, end = np.searchsorted(self.item, items), np.searchsorted(self.item, items, side="right")
+        sizes = end - first
+        return np.arange(sizes.sum()) + np.repeat(end - np.cumsum(sizes), sizes)
+
+    def take(self, rows: Ints) -> Self:
+        return replace(self, item=self.item.take(rows), grader=self.grader.take(rows), point=self.point.take(rows))

@@ -104,7 +104,7 @@ def _refuse_to_overwrite(plan: "Plan", outdir: Path, project: Project) -> None:
         )
 
 
-def _write_into(outdir: Path, run: "Run", files: dict[str, str]) -> "Delivery":
+def _write_into(outdir: Path, run: "Run", files: dict[str, bytes]) -> "Delivery":
     from rubric_pipeline.report.delivery import Delivery
     from rubric_pipeline.warehouse.write import write_run
 

@@ -46,7 +46,7 @@ def reading(alpha: Estimate, commonest_share: float) -> str:
 def _panel_agreement(ratings: Ratings) -> dict[str, Any]:
     coincidences = Coincidences(ratings)
     alpha = coincidences.alpha(ratings.metric)
-    given = np.bincount(ratings.point, minlength=1)
+    given = ratings.n_by_point
     commonest_share = given.max() / len(ratings) if len(ratings) else np.nan
     metrics: list[Metric] = [] if ratings.is_continuous else ["nominal"]
     if ratings.metric != "nominal":
@@ -56,7 +56,7 @@ def _panel_agreement(ratings: Ratings) -> dict[str, Any]:
         "n_items": coincidences.n_items,
         "n_paired_items": coincidences.n_paired_items,
         "n_labels": len(ratings),
-        "n_graders": np.count_nonzero(np.bincount(ratings.grader)),
+        "n_graders": np.count_nonzero(ratings.n_by_grader),
         "alpha": alpha.value,
         "alpha_low": alpha.low,
         "alpha_high": alpha.high,

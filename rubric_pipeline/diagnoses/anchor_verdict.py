@@ -1,15 +1,18 @@
 """One dimension's verdict on its anchors: which reference to use, what the tests name, and what a silence means."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from rubric_pipeline.arrays import Flags, Floats, Ints, run_starts
 from rubric_pipeline.config.rubric_file import MAX_POINTS_ALL_ANCHORED
-from rubric_pipeline.ratings import Flags, Floats, Ints, Ratings
+from rubric_pipeline.ratings import Ratings
 from rubric_pipeline.stats.confusions import Confusions, find_confusions
 from rubric_pipeline.stats.cuts import find_open_cut
 from rubric_pipeline.stats.intervals import Z_95
-from rubric_pipeline.stats.panel import Panel, against_gold, panel_reference, sample_of_items
+from rubric_pipeline.stats.panel import Panel, panel_against_gold, panel_of
+from rubric_pipeline.stats.sampling import sample_of_items
 from rubric_pipeline.stats.steps import Steps, measure_steps
 
 _TESTED_LABELS = 60_000
@@ -91,24 +94,26 @@ def _comparisons(ratings: Ratings, gold: Floats) -> list[_Comparison]:
         # Points with uneven gaps are still one step apart each.
         ratings, gold = replace(ratings, values=positions), np.interp(gold, ratings.values, positions)
 
-    with_gold = ratings.where(~np.isnan(gold)[ratings.item])
-    has_enough_gold = np.count_nonzero(np.diff(with_gold.item, prepend=-1)) >= _LEAST_GOLD_ITEMS
+    with_gold = ratings.on_items(np.flatnonzero(~np.isnan(gold)))
+    has_enough_gold = len(run_starts(with_gold.item)) >= _LEAST_GOLD_ITEMS
     found = []
     if not has_enough_gold or len(with_gold) < _GOLD_SHARE_THAT_REPLACES_PANEL * len(ratings):
-        found += _compare("panel", ratings, panel_reference(ratings))
+        panel = panel_of(ratings)
+        found += _compare("panel", ratings, panel, panel.reference)
     if has_enough_gold or (len(with_gold) and not found):
-        found = _compare("gold", with_gold, against_gold(with_gold, gold[with_gold.item])) + found
+        panel = panel_against_gold(with_gold, gold[with_gold.item])
+        found = _compare("gold", with_gold, panel, lambda some: gold[some.item]) + found
     return found
 
 
-def _compare(name: str, ratings: Ratings, panel: Panel) -> list[_Comparison]:
-    used = np.flatnonzero(sample_of_items(ratings, _TESTED_LABELS, _TESTED_LABELS_A_GRADER))
-    used = used[panel.is_kept[ratings.grader[used]] & ~np.isnan(panel.reference[used])]
-    if not len(used):
+def _compare(name: str, ratings: Ratings, panel: Panel, reference_of: Callable[[Ratings], Floats]) -> list[_Comparison]:
+    sample = sample_of_items(ratings, _TESTED_LABELS, _TESTED_LABELS_A_GRADER)
+    reference = reference_of(sample)
+    is_used = panel.is_kept[sample.grader] & ~np.isnan(reference)
+    if not is_used.any():
         return []
-    kept = replace(ratings, item=ratings.item[used], grader=ratings.grader[used], point=ratings.point[used])
-    lowest, gap = ratings.values[0], ratings.values[1] - ratings.values[0]
-    return [_Comparison(name, kept, measure_steps(kept, (panel.reference[used] - lowest) / gap, panel.offset / gap))]
+    kept, lowest, gap = sample.where(is_used), ratings.values[0], ratings.values[1] - ratings.values[0]
+    return [_Comparison(name, kept, measure_steps(kept, (reference[is_used] - lowest) / gap, panel.offset / gap))]
 
 
 def _judge(comparison: _Comparison, n_families: int) -> Verdict:

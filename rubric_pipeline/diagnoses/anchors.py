@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from rubric_pipeline.arrays import Floats, Ints
 from rubric_pipeline.diagnoses.anchor_verdict import Named, Verdict, judge_anchors
 from rubric_pipeline.labels.labels import Labels
-from rubric_pipeline.ratings import Floats, Ints, Ratings
+from rubric_pipeline.ratings import Ratings
 from rubric_pipeline.stats.confusions import pool
 from rubric_pipeline.stats.intervals import Z_95
 from rubric_pipeline.stats.swaps import swap_rates
@@ -50,7 +51,7 @@ def _joined(parts: list[Columns]) -> Columns:
 
 
 def _score_counts(key: str, ratings: Ratings) -> Columns:
-    n, score = np.bincount(ratings.point, minlength=len(ratings.values)), ratings.values
+    n, score = ratings.n_by_point, ratings.values
     score_to = np.full(len(score), np.nan)
     if ratings.is_continuous:
         # Rounded, so that a score of 0.3 falls in the bin that is said to start there.

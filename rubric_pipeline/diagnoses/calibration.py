@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
+from rubric_pipeline.arrays import Flags, Ints
 from rubric_pipeline.diagnoses.columns import stacked
 from rubric_pipeline.diagnoses.copies import find_copies
 from rubric_pipeline.labels.labels import Labels
-from rubric_pipeline.ratings import Flags, Ints, Ratings
+from rubric_pipeline.ratings import Ratings
 from rubric_pipeline.stats.accuracy import accuracy
 from rubric_pipeline.stats.association import MIN_ITEMS
 from rubric_pipeline.stats.groups import grader_groups
@@ -17,6 +17,7 @@ from rubric_pipeline.stats.references import against_gold, against_panel
 from rubric_pipeline.stats.traits import Comparison, compare, disqualifications, traits
 from rubric_pipeline.tables.calibration import CALIBRATION, DISQUALIFYING, FINDINGS, GRADER_GROUPS, NO_FINDING
 from rubric_pipeline.tables.declare import Tables, frame
+from rubric_pipeline.tables.lists import name_lists
 from rubric_pipeline.threads import for_each
 
 _REFERENCES = ("gold", "panel")
@@ -43,7 +44,7 @@ def counted_graders(labels: Labels, gold_items: Flags | None = None) -> dict[str
 def calibrate(labels: Labels) -> Tables:
     """The tables `calibration`, `copies` and `grader_groups`."""
     keys, ratings = labels.rubric.keys, labels.ratings
-    n_labels = {key: np.bincount(ratings[key].grader, minlength=len(labels.graders)) for key in keys}
+    n_labels = {key: ratings[key].n_by_grader for key in keys}
     groups = for_each(grader_groups, ratings)
     gold = _gold(labels)
     lacks_gold = any(((n_labels[key] > 0) & (gold[key].tables.n < MIN_ITEMS)).any() for key in keys)
@@ -62,7 +63,7 @@ def calibrate(labels: Labels) -> Tables:
     table = stacked(parts)
     for name, words in (("grader_id", labels.graders), ("reference", _REFERENCES), ("reason", NO_FINDING)):
         table[name] = pd.Categorical.from_codes(table[name], words)
-    table["findings"] = _lists(table["findings"])
+    table["findings"] = name_lists(FINDINGS, table["findings"].T).dictionary_decode()
     return {"calibration": frame(CALIBRATION, table), "copies": copies, "grader_groups": _groups(labels, groups)}
 
 
@@ -121,12 +122,6 @@ def _columns(ratings: Ratings, verdicts: _Verdicts, reference: str, has_peers: F
         "findings": findings,
         "reason": np.where(findings.any(axis=1), -1, reason),
     }
-
-
-def _lists(findings: Flags) -> pa.Array:
-    """Each row's findings by name."""
-    offsets = np.append(0, np.cumsum(findings.sum(axis=1))).astype(np.int32)
-    return pa.ListArray.from_arrays(offsets, pa.array(FINDINGS).take(np.nonzero(findings)[1]))
 
 
 def _groups(labels: Labels, groups: dict[str, Ints]) -> pd.DataFrame:

@@ -9,12 +9,12 @@ from datetime import datetime
 import numpy as np
 import pandas as pd
 
+from rubric_pipeline.arrays import Flags, Ints, narrowest
 from rubric_pipeline.drift.label_index import LabelIndex
 from rubric_pipeline.drift.previous import Previous
-from rubric_pipeline.labels.columns import NO_TIME, narrowest
+from rubric_pipeline.labels.columns import NO_TIME
 from rubric_pipeline.labels.labels import Labels
 from rubric_pipeline.labels.segments import MAX_CORRECTED_SHARE
-from rubric_pipeline.ratings import Flags, Ints
 from rubric_pipeline.tables.declare import Tables, frame
 from rubric_pipeline.tables.drift import ARRIVALS
 from rubric_pipeline.warehouse.database import Connection

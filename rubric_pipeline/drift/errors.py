@@ -5,7 +5,8 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from rubric_pipeline.ratings import Floats, Ints, Ratings
+from rubric_pipeline.arrays import Floats, Ints
+from rubric_pipeline.ratings import Ratings
 from rubric_pipeline.stats.scan import Scan, critical_z, scan
 
 _MOST_POINTS, _STEPS_OF_A_LONG_SCALE = 11, 4

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import bdtr
 
+from rubric_pipeline.arrays import Flags, Ints
 from rubric_pipeline.drift.change import LEVEL, LEVEL_OF_SHIFTS, Change, some_of
 from rubric_pipeline.drift.errors import Errors, Scans, common_unit, scan_errors
 from rubric_pipeline.drift.timeline import Sample, Timeline
 from rubric_pipeline.labels.labels import Labels
-from rubric_pipeline.ratings import Flags, Ints
-from rubric_pipeline.stats.panel import panel_reference
+from rubric_pipeline.stats.panel import panel_of
 
 _LEAST_SHIFT, _LEAST_RISE = 0.3, 0.2
 """In steps. With enough labels any change is more than chance, and a smaller one than this alters no decision."""
@@ -57,9 +57,9 @@ def _against_panel(sample: Sample, is_left: Flags) -> dict[str, Errors]:
     for key, everyone in sample.ratings.items():
         ratings = everyone.by_graders(is_left)
         if ratings.metric != "nominal" and len(ratings) and len(sample.starts):
-            panel = panel_reference(ratings)
+            panel = panel_of(ratings)
             if not panel.is_weak and panel.is_kept.sum() >= _MIN_PANEL:
-                errors[key] = Errors.of(ratings, panel.reference, sample.band[key][is_left[everyone.grader]])
+                errors[key] = Errors.of(ratings, panel.reference(ratings), sample.band[key][is_left[everyone.grader]])
     return errors
 
 

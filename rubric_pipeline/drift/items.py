@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from rubric_pipeline.arrays import Floats, Ints
 from rubric_pipeline.drift.change import LEVEL, Change
 from rubric_pipeline.drift.errors import step_of
 from rubric_pipeline.drift.timeline import Timeline
-from rubric_pipeline.ratings import Floats, Ints
 from rubric_pipeline.stats.alpha import alpha
 from rubric_pipeline.stats.differences import z_of_difference
 from rubric_pipeline.stats.intervals import ratio

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from rubric_pipeline.arrays import Flags, Ints
 from rubric_pipeline.labels.labels import Labels
-from rubric_pipeline.ratings import Flags, Ints
 from rubric_pipeline.warehouse.database import Connection
 
 _ROWS_AT_A_TIME = 250_000

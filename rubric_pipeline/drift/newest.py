@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from rubric_pipeline.arrays import Flags
 from rubric_pipeline.config.evaluator import Rules
 from rubric_pipeline.drift.change import LEVEL, Change
 from rubric_pipeline.drift.errors import Errors, common_unit, scan_errors
 from rubric_pipeline.drift.timeline import Timeline
-from rubric_pipeline.ratings import Flags
 from rubric_pipeline.records.entries import Figure
 from rubric_pipeline.release.checks import Check, Scope
 from rubric_pipeline.release.on_gold import check_accuracy
@@ -96,8 +96,7 @@ def _by_themselves(
     Where such an item has none on some dimension, its other labels stand in for its verdict, though not for kappa.
     """
     labels, votes, trial = timeline.labels, scored.votes, scored.trial
-    in_trial, is_drawn = np.zeros(votes.n_items, bool), timeline.of_gold.items
-    in_trial[trial.items] = True
+    is_drawn = timeline.of_gold.items
     chosen: list[Flags] = []
     ratings = []
     for every, batch, counted in zip(votes.ratings, timeline.batch.values(), votes.counted, strict=True):
@@ -109,8 +108,7 @@ def _by_themselves(
         ratings.append(drawn.where(is_own | ~has_own[drawn.item]))
         chosen.append(has_own[trial.items])
     scores = [consensus(each.by_graders(counted)) for each, counted in zip(ratings, votes.counted, strict=True)]
-    undecided = [np.broadcast_to(np.nan, votes.n_items)] * len(scores)
-    own = replace(votes, min_graders=1, ratings=ratings, consensus=scores, decisions=undecided).on(in_trial)
+    own = replace(votes, min_graders=1, ratings=ratings, consensus=scores).without_decisions().on(trial.items)
     trial = replace(trial, consensus=np.where(chosen, own.consensus, np.nan), verdict=decide(own).verdict)
     items = np.any(chosen, axis=0)
     return int(items.sum()), list(check_accuracy(labels, trial, items, Scope(rules, "gold", ALL, int(items.sum()))))

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from rubric_pipeline.arrays import Ints
 from rubric_pipeline.drift.change import LEVEL, Change, some_of
 from rubric_pipeline.drift.timeline import Timeline
-from rubric_pipeline.ratings import Ints
 from rubric_pipeline.stats.scan import critical_z, share_z
 
 _BATCHES_KEPT_APART = 60

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
+from rubric_pipeline.arrays import Flags
 from rubric_pipeline.config.conditions import Conditions
 from rubric_pipeline.labels.labels import Labels
-from rubric_pipeline.ratings import Flags
 from rubric_pipeline.records.entries import RunRecord
 from rubric_pipeline.records.history import History
 from rubric_pipeline.warehouse.database import Connection

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rubric_pipeline.ratings import Floats, Ints, Ratings
+from rubric_pipeline.arrays import Floats, Ints, starts_run
+from rubric_pipeline.ratings import Ratings
 from rubric_pipeline.stats.alpha import Coincidences
 from rubric_pipeline.stats.differences import clustered_share
 from rubric_pipeline.stats.intervals import Estimate, ratio, wilson
@@ -139,7 +140,7 @@ class Published:
         values, point = np.unique(score, return_inverse=True)
         sizes = (int(each.max(initial=-1)) + 1 for each in (item, grader))
         ratings = Ratings(item, grader, point, values, next(sizes), next(sizes), self.dimensions[key]["metric"])
-        return _Sample(ratings, group[np.diff(item, prepend=-1) > 0])
+        return _Sample(ratings, group[starts_run(item)])
 
     def _rows(self, query: str, *values: Any) -> list[dict[str, Any]]:
         return self._connection.sql(query, params=list(values)).to_arrow_table().to_pylist()

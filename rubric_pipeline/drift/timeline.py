@@ -6,10 +6,11 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from rubric_pipeline.arrays import Flags, Ints, narrowest
 from rubric_pipeline.drift.arrivals import Arrivals, first_of_items
-from rubric_pipeline.labels.columns import NO_TIME, narrowest
+from rubric_pipeline.labels.columns import NO_TIME
 from rubric_pipeline.labels.labels import Labels
-from rubric_pipeline.ratings import Flags, Ints, Ratings
+from rubric_pipeline.ratings import Ratings
 from rubric_pipeline.stats.scan import window_starts
 
 _DAY = 86_400_000_000

@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rubric_pipeline.arrays import Ints
 from rubric_pipeline.labels.columns import Coded
-from rubric_pipeline.ratings import Ints
 from rubric_pipeline.tables.evidence import VERDICTS
 
 UNREADABLE, EMPTY = -2, -1
@@ -28,14 +28,6 @@ LONGEST_KEPT = 200
 
 _NUMBER = re.compile(r"[+-]?((\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?|\.\d+)([eE][+-]?\d{1,4})?")
 _EXACT = decimal.Context(prec=decimal.MAX_PREC, Emax=decimal.MAX_EMAX, Emin=decimal.MIN_EMIN)
-
-
-def in_order(column: Coded) -> Coded:
-    """The column with its values sorted, so that its codes do not depend on the order of rows."""
-    order = pc.sort_indices(column.values).to_numpy()
-    rank = np.empty(len(order), column.codes.dtype)
-    rank[order] = np.arange(len(order))
-    return Coded(column.spread(rank, EMPTY), column.values.take(order))
 
 
 def trimmed(column: Coded) -> Coded:
@@ -57,7 +49,7 @@ def answers_of(tables: Sequence[pa.Table], names: Sequence[str]) -> tuple[list[I
         for name in names
         for table in tables
     ]
-    answers = in_order(trimmed(Coded.of(renamed, "answer")))
+    answers = trimmed(Coded.of(renamed, "answer")).in_order()
     return np.split(answers.codes, len(names)), answers.values
 
 
@@ -74,10 +66,6 @@ def _as_number(answer: str) -> str:
         return answer
     # Decimals, because long whole numbers that differ can be one float.
     return str(_EXACT.normalize(decimal.Decimal(answer.replace(",", ""))) or 0)
-
-
-def as_text(column: Coded) -> pa.Array:
-    return column.values.take(pa.array(column.codes, mask=column.codes == EMPTY)).cast(pa.string())
 
 
 def storable(texts: pa.Array) -> pa.Array:

@@ -7,12 +7,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rubric_pipeline.arrays import Flags, Ints
 from rubric_pipeline.evidence import cells
 from rubric_pipeline.evidence.cells import EMPTY
 from rubric_pipeline.evidence.rows import Rows
 from rubric_pipeline.evidence.set_aside import SetAside
 from rubric_pipeline.labels.columns import Coded
-from rubric_pipeline.ratings import Flags, Ints
 
 
 @dataclass(frozen=True)
@@ -81,5 +81,4 @@ def _filled(slices: Coded, rows: Rows, item_slices: pd.Series) -> Coded:
     codes = np.where(slices.codes == EMPTY, fallback, slices.codes).astype(np.int32)
     codes[rows.is_development] = EMPTY
     values = pa.concat_arrays([slices.values, pa.array(list(names), pa.string())])
-    both = Coded(codes, values)
-    return cells.in_order(both.with_values(pc.if_else(pc.is_in(values, both.used()), values, None)))
+    return Coded.among(codes, values).in_order()

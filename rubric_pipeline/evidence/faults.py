@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from rubric_pipeline.arrays import Flags
 from rubric_pipeline.errors import refusal
 from rubric_pipeline.evidence.cells import EMPTY
 from rubric_pipeline.evidence.rows import Rows
 from rubric_pipeline.evidence.set_aside import SetAside
 from rubric_pipeline.labels.columns import Coded
-from rubric_pipeline.ratings import Flags
 from rubric_pipeline.tables.declare import frame
 from rubric_pipeline.tables.labels import EXCLUDED_LABELS, REASONS
 

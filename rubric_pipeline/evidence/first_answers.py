@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from rubric_pipeline.arrays import Flags, Ints, flags_at
 from rubric_pipeline.evidence import cells
 from rubric_pipeline.evidence.cells import ABSTAIN, ACCEPT, EMPTY, REJECT, RIGHT, WRONG
 from rubric_pipeline.evidence.facts import Facts, marked, one_value
 from rubric_pipeline.evidence.rows import Rows
 from rubric_pipeline.evidence.set_aside import SetAside
 from rubric_pipeline.labels.columns import NO_TIME, Coded
-from rubric_pipeline.ratings import Flags, Ints
 from rubric_pipeline.tables.evidence import ANSWER_STATES, VERDICTS
 
 BLIND, UNVERIFIED, NOT_BLIND, ABSTAINED, MISSING = range(len(ANSWER_STATES))
@@ -90,9 +90,7 @@ class _Timeline:
 
     def has(self, is_so: Flags) -> Flags:
         """For each item, whether any of its rows is so."""
-        has = np.zeros(self.n_items, bool)
-        has[self.item[is_so]] = True
-        return has & ~self.is_torn
+        return flags_at(self.item[is_so], self.n_items) & ~self.is_torn
 
 
 def first_answers(rows: Rows, own: Ints, facts: Facts, aside: SetAside, is_in_order: bool) -> FirstAnswers:

@@ -8,12 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rubric_pipeline.evidence.cells import EMPTY, WRONG, as_text
+from rubric_pipeline.arrays import Flags, Ints, flags_at
+from rubric_pipeline.evidence.cells import EMPTY, WRONG
 from rubric_pipeline.evidence.facts import Facts
 from rubric_pipeline.evidence.first_answers import FirstAnswers
 from rubric_pipeline.evidence.rows import Rows
 from rubric_pipeline.labels.columns import Coded
-from rubric_pipeline.ratings import Flags, Ints
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,7 @@ class HeldOutItems:
     @cached_property
     def was_given(self) -> Flags:
         """An item that only an earlier configuration's rows name was never put to this one."""
-        is_named = np.zeros(self.rows.n_items + 1, bool)
-        is_named[self.rows.item.codes[~self.is_of_other_conditions]] = True
-        return is_named[:-1]
+        return flags_at(self.rows.item.codes[~self.is_of_other_conditions], self.rows.n_items)
 
     @cached_property
     def has_ground_truth(self) -> Flags:
@@ -61,7 +59,7 @@ class HeldOutItems:
         which = np.flatnonzero((truth != EMPTY) | (mark != EMPTY))
         if not len(which):
             return None
-        truths = as_text(Coded(truth[which], self.rows.answers)).fill_null("")
+        truths = Coded(truth[which], self.rows.answers).texts().fill_null("")
         return _digest(self.rows.item.values.take(which), truths, marks=mark[which])
 
 

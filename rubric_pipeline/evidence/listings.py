@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from rubric_pipeline.arrays import Flags, Ints
 from rubric_pipeline.evidence import cells
 from rubric_pipeline.evidence.cells import EMPTY, REJECT, RIGHT
 from rubric_pipeline.evidence.facts import marked
 from rubric_pipeline.evidence.first_answers import UNVERIFIED
 from rubric_pipeline.evidence.held_out import HeldOutItems
 from rubric_pipeline.labels.columns import Coded
-from rubric_pipeline.ratings import Flags, Ints
 from rubric_pipeline.tables.declare import Tables, frame
 from rubric_pipeline.tables.evidence import (
     ANSWER_STATES,
@@ -29,7 +29,7 @@ def listings(items: HeldOutItems) -> Tables:
     shown = cells.storable(rows.answers)
 
     def answers(codes: Ints) -> pa.Array:
-        return cells.as_text(Coded(codes, shown))
+        return Coded(codes, shown).texts()
 
     def positions(which: Ints) -> dict[str, Any]:
         return {
@@ -61,7 +61,7 @@ def listings(items: HeldOutItems) -> Tables:
 
     differing = np.flatnonzero(_differs(items))
     resolutions = Coded(first.resolution[differing], cells.storable(rows.resolution.values))
-    disagreements = positions(differing) | {"resolution_ref": cells.as_text(resolutions)}
+    disagreements = positions(differing) | {"resolution_ref": resolutions.texts()}
 
     new, generators = rows.meaning[rows.answer[later]], rows.meaning[facts.generator_answer[revised]]
     revisions = {

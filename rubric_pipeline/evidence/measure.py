@@ -23,13 +23,10 @@ from rubric_pipeline.stats.confidence import reliability
 from rubric_pipeline.stats.intervals import wilson
 from rubric_pipeline.tables import evidence as schemas
 from rubric_pipeline.tables.declare import Tables, frame
-from rubric_pipeline.tables.labels import EXCLUDED_LABELS, NOTICES
+from rubric_pipeline.tables.labels import NOTICES
 
-_SCHEMAS = (
-    *(schemas.PAIRED_COUNTS, schemas.EVIDENCE_METRICS, schemas.EVIDENCE_SLICES, schemas.EVIDENCE_SUMMARY),
-    *(schemas.EVIDENCE_ITEMS, schemas.EVIDENCE_REVISIONS, schemas.EVIDENCE_DISAGREEMENTS, schemas.CONFIDENCE_BINS),
-    *(schemas.ERROR_OVERLAP, EXCLUDED_LABELS, NOTICES),
-)
+_ALWAYS_READ = (schemas.EVIDENCE_METRICS, schemas.EVIDENCE_SLICES, schemas.EVIDENCE_ITEMS)
+"""By later steps, also where there is no evidence."""
 
 
 def measure_evidence(
@@ -45,7 +42,7 @@ def measure_evidence(
     `item_slices` gives the slice of each item whose evidence names none.
     """
     if not files:
-        return {str(schema.name): frame(schema) for schema in _SCHEMAS}
+        return {str(each.name): frame(each) for each in _ALWAYS_READ}
     rows, aside = gather(files, held_out.equivalence, development)
     notices = faults.unmatched_sources(rows)
     facts = settle_facts(rows, aside, item_slices)
@@ -57,7 +54,7 @@ def measure_evidence(
     has_item = rows.item.codes != EMPTY
     models = {}
     for name in {judge, *rows.judge.listed}:
-        own = np.flatnonzero(has_item & rows.judge.map(name.__eq__, False, bool))
+        own = np.flatnonzero(has_item & rows.judge.having(name))
         first = first_answers(rows, own, facts, aside, is_in_order)
         models[name] = Marks.of(first, facts, rows.meaning)
         if name == judge:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from rubric_pipeline.arrays import Flags, Ints
 from rubric_pipeline.evidence.cells import ACCEPT, EMPTY, RIGHT, WRONG
 from rubric_pipeline.evidence.held_out import HeldOutItems
-from rubric_pipeline.ratings import Flags, Ints
 from rubric_pipeline.stats.intervals import ratio, wilson
 from rubric_pipeline.tables.declare import Tables, frame
 from rubric_pipeline.tables.evidence import ALL, EVIDENCE_METRICS, EVIDENCE_SLICES, METRICS, PAIRED_COUNTS

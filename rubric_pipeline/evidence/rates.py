@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from rubric_pipeline.ratings import Floats, Ints
+from rubric_pipeline.arrays import Floats, Ints
 from rubric_pipeline.stats.corrected import prediction_powered, rogan_gladen
 from rubric_pipeline.stats.intervals import Estimate, wilson
 from rubric_pipeline.tables.declare import Tables, frame

@@ -8,12 +8,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rubric_pipeline.arrays import Flags, Ints, narrowest
 from rubric_pipeline.evidence import cells
 from rubric_pipeline.evidence.cells import EMPTY, UNREADABLE
 from rubric_pipeline.evidence.set_aside import SetAside
-from rubric_pipeline.labels.columns import NO_TIME, Coded, narrowest, times_of
+from rubric_pipeline.labels.columns import NO_TIME, Coded, times_of
 from rubric_pipeline.labels.evidence_file import EvidenceFile
-from rubric_pipeline.ratings import Flags, Ints
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def gather(files: Sequence[EvidenceFile], equivalence: str, development: pd.Inde
     """All rows, and which of them are set aside for what they alone show."""
     tables = [each.table for each in files]
     file = np.repeat(np.arange(len(files), dtype=narrowest(len(files))), [len(table) for table in tables])
-    item = cells.in_order(Coded.of(tables, "item_id"))
+    item = Coded.of(tables, "item_id").in_order()
     is_development = np.asarray(pc.is_in(item.values, pa.array(development, pa.string())))
     (truth, generator_answer, answer), answers = cells.answers_of(
         tables, ("truth", "generator_answer", "evaluator_answer")
@@ -67,9 +67,9 @@ def gather(files: Sequence[EvidenceFile], equivalence: str, development: pd.Inde
     generator_mark = cells.words(written["generator_correct"], cells.MARK_WORDS)
     mark = cells.words(written["evaluator_correct"], cells.MARK_WORDS)
     verdict = cells.words(written["evaluator_verdict"], cells.VERDICT_WORDS)
-    confidence = Coded.of(tables, "confidence", pa.float64())
-    slices = cells.in_order(Coded.of(tables, "slice"))
-    resolution = cells.in_order(cells.trimmed(Coded.of(tables, "resolution_ref")))
+    confidence = Coded.of(tables, "confidence").in_order()
+    slices = Coded.of(tables, "slice").in_order()
+    resolution = cells.trimmed(Coded.of(tables, "resolution_ref")).in_order()
     answered_at, revealed_at = times_of(tables, "answered_at"), times_of(tables, "revealed_at")
 
     def has_column(*names: str) -> Flags:
@@ -99,7 +99,7 @@ def gather(files: Sequence[EvidenceFile], equivalence: str, development: pd.Inde
     # A row whose verdict cannot be read still says what is true of its item. So the item counts as missing, and a
     # judge cannot lose its hard items by failing on them. A row that the reader found damaged says nothing, because
     # its cells may have shifted.
-    is_void |= in_development | (item.codes == EMPTY) | found.map("unreadable".__eq__, False, bool)
+    is_void |= in_development | (item.codes == EMPTY) | found.having("unreadable")
     is_heard = is_present_model & ~is_void & ~aside.is_invalid()
     is_silent = ~is_heard | aside.is_for("no_grade")
     for column in (truth, slices.codes):
@@ -113,7 +113,7 @@ def gather(files: Sequence[EvidenceFile], equivalence: str, development: pd.Inde
     paths = pa.array([each.file for each in files])
     rows = Rows(
         source=np.array([each.source_index for each in files], np.int16)[file],
-        file=Coded(file, paths).with_values(paths),
+        file=Coded.among(file, paths),
         line=np.concatenate([table["line"].to_numpy() for table in tables]),
         item=item,
         judge=_judges(files),
@@ -150,7 +150,7 @@ def _judges(files: Sequence[EvidenceFile]) -> Coded:
     named = [
         pa.DictionaryArray.from_arrays(each.judge.codes, pa.array(each.judge.categories, pa.string())) for each in files
     ]
-    return cells.in_order(Coded.of([pa.table({"judge": column}) for column in named], "judge"))
+    return Coded.of([pa.table({"judge": column}) for column in named], "judge").in_order()
 
 
 def _is_duplicate(rows: Rows, is_kept: Flags) -> Flags:

@@ -3,9 +3,9 @@
 import numpy as np
 import pyarrow as pa
 
-from rubric_pipeline.evidence.cells import EMPTY, as_text, storable
+from rubric_pipeline.arrays import Flags, Ints
+from rubric_pipeline.evidence.cells import EMPTY, storable
 from rubric_pipeline.labels.columns import Coded
-from rubric_pipeline.ratings import Flags, Ints
 from rubric_pipeline.tables.labels import INVALID_REASONS, REASONS
 
 
@@ -24,7 +24,7 @@ class SetAside:
         rows = rows[is_open[rows]]
         self.reason[rows] = REASONS.index(reason)
         if column is not None:
-            self._cells.append((rows, as_text(Coded(column.codes[rows], column.values))))
+            self._cells.append((rows, Coded(column.codes[rows], column.values).texts()))
 
     def is_any(self) -> Flags:
         return self.reason != EMPTY
@@ -41,4 +41,4 @@ class SetAside:
         position, start = np.full(len(self.reason), EMPTY, np.int32), 0
         for rows, _ in self._cells:
             position[rows] = np.arange(start, start := start + len(rows))
-        return Coded(position, texts).with_values(storable(texts))
+        return Coded.among(position, storable(texts))

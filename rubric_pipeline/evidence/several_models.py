@@ -8,10 +8,10 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from rubric_pipeline.arrays import Ints
 from rubric_pipeline.evidence.cells import EMPTY, RIGHT, WRONG
 from rubric_pipeline.evidence.facts import Facts
 from rubric_pipeline.evidence.first_answers import FirstAnswers
-from rubric_pipeline.ratings import Ints
 from rubric_pipeline.stats.intervals import wilson
 from rubric_pipeline.tables.declare import frame
 from rubric_pipeline.tables.evidence import ERROR_OVERLAP

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from rubric_pipeline.arrays import Floats
 from rubric_pipeline.labels.labels import Labels
-from rubric_pipeline.ratings import Floats, Ratings
+from rubric_pipeline.ratings import Ratings
 from rubric_pipeline.stats.alpha import alpha
 from rubric_pipeline.stats.alt_test import MIN_UNITS, AltTest, Contest, alt_test
 from rubric_pipeline.stats.intervals import Estimate

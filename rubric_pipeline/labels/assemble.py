@@ -8,15 +8,16 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rubric_pipeline.arrays import Floats, Ints, flags_at, look_up, narrowest, run_starts
 from rubric_pipeline.config.rubric import Dimension, Rubric
-from rubric_pipeline.labels.columns import NO_TIME, index_of, narrowest
+from rubric_pipeline.labels.columns import NO_TIME, index_of
 from rubric_pipeline.labels.hashes import Hashes, hash_rows, part
 from rubric_pipeline.labels.labels import Labels
 from rubric_pipeline.labels.scored_rows import Answers, ScoredRows
-from rubric_pipeline.ratings import Floats, Ints, Ratings
+from rubric_pipeline.ratings import Ratings
 from rubric_pipeline.tables.declare import Tables, frame
 from rubric_pipeline.tables.labels import DECISIONS, GOLD, LABELS
-from rubric_pipeline.threads import for_each
+from rubric_pipeline.threads import for_each, in_threads
 
 _GIVEN = (None, "not_applicable", "no_grade", "blank", "off_scale", "unreadable")
 """A row with one of these reasons shows that its item was put to its grader."""
@@ -37,10 +38,9 @@ class Settled:
     def of(cls, rows: ScoredRows, rubric: Rubric) -> "Settled":
         is_given = rows.having(*_GIVEN) & (rows.item.codes >= 0)
         given = slice(None) if is_given.all() else is_given
-        items, graders = rows.item.used(given).sort(), rows.grader.used(given).sort()
-        item, grader = rows.item.numbers_in(items), rows.grader.numbers_in(graders)
-        answers = for_each(lambda dimension: rows.answers(dimension, item, grader), rubric.by_key)
-        return cls(rows, items, graders, item, grader, answers)
+        item, grader = in_threads(lambda ids: ids.in_order(given), (rows.item, rows.grader))
+        answers = for_each(lambda dimension: rows.answers(dimension, item.codes, grader.codes), rubric.by_key)
+        return cls(rows, item.values, grader.values, item.codes, grader.codes, answers)
 
     def numbers_in(self, graded: "Settled") -> Ints:
         """Each item's number among those graded, or -1."""
@@ -53,16 +53,16 @@ class Settled:
     def ratings(self, dimension: Dimension, n_items: int, numbers: Ints | None = None) -> Ratings:
         """The scores, on those items that `numbers` gives another number, if it is given."""
         rows = self.answers[dimension.key].scored
-        item: Ints = self.item[rows].astype(np.int32, copy=False)
+        item: Ints = look_up(self.item, rows).astype(np.int32, copy=False)
         if numbers is not None:
             item = numbers[item]
             rows, item = rows[item >= 0], item[item >= 0]
         score, values = self.rows.score, np.array(dimension.points)
         if dimension.is_continuous:
-            values = np.union1d(values, score.used(rows).to_numpy())
+            values = np.union1d(values, score.values.to_numpy()[flags_at(score.codes[rows], len(score.values))])
         point = score.spread(np.searchsorted(values, score.values.to_numpy()).astype(np.int32), 0, rows)
         # Gold may name no grader, and is then the work of one.
-        grader = self.grader[rows].astype(np.int32)
+        grader = look_up(self.grader, rows).astype(np.int32)
         n_graders = len(self.graders) + bool(grader.min(initial=0) < 0)
         grader[grader < 0] = len(self.graders)
         return Ratings(item, grader, point, values, n_items, n_graders, dimension.metric, dimension.is_continuous)
@@ -140,7 +140,7 @@ def _end_to_end(settled: Settled) -> Ints:
 
 def _by_item(ratings: Ratings) -> tuple[Floats, Ints, Ints]:
     """The scores, ascending within each item; where each item's start; and how many it has."""
-    starts = np.flatnonzero(np.diff(ratings.item, prepend=-1))
+    starts = run_starts(ratings.item)
     return ratings.score[np.lexsort((ratings.point, ratings.item))], starts, np.diff(starts, append=len(ratings))
 
 

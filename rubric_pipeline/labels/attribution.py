@@ -1,21 +1,25 @@
 """Settles which key each row of a file was given under, or stops and asks."""
 
 import shlex
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from rubric_pipeline.arrays import Flags, Ints, look_up
 from rubric_pipeline.config.inputs import InputFile
 from rubric_pipeline.config.project import name_in
-from rubric_pipeline.errors import InputError, refusal
+from rubric_pipeline.errors import InputError
 from rubric_pipeline.labels.columns import NO_TIME, microseconds
 from rubric_pipeline.labels.continuation import Continuation
 from rubric_pipeline.labels.meaning import Meanings, Standing
 from rubric_pipeline.labels.segments import MAX_CORRECTED_SHARE, Prints, Sighting, locate, sight
-from rubric_pipeline.ratings import Flags, Ints
 from rubric_pipeline.records.entries import Reading, Segment
 from rubric_pipeline.records.history import NEVER_RUN
 from rubric_pipeline.records.store import Addition, reading_added
+
+Refuse = Callable[[Flags, str, str], InputError]
+"""Makes an error at the first of the rows marked, from a message and a remedy."""
 
 
 @dataclass(frozen=True)
@@ -32,9 +36,9 @@ class Attribution:
     """One file's rows, in groups by key. `kind` is each row's position in `meanings.kinds`."""
 
     def __init__(
-        self, file: InputFile, digest: str, prints: Prints, kind: Ints, line: Ints, meanings: Meanings
+        self, file: InputFile, digest: str, prints: Prints, kind: Ints, refuse: Refuse, meanings: Meanings
     ) -> None:
-        self._file, self._prints, self._kind, self._line, self._meanings = file, prints, kind, line, meanings
+        self._file, self._prints, self._kind, self._refusal, self._meanings = file, prints, kind, refuse, meanings
         self._continuation = Continuation(file, prints, meanings.history)
         own = self._continuation.own
         self._history = meanings.history.following(own.segments[-1].key) if own else meanings.history
@@ -57,7 +61,7 @@ class Attribution:
         """Each row's Standing, by `meanings` if its other columns are asked about."""
         standing = np.zeros(len(self._kind), np.int8)
         for group in self.groups:
-            np.copyto(standing, (meanings or self._meanings).under(group.key)[self._kind], where=group.rows)
+            np.copyto(standing, look_up((meanings or self._meanings).under(group.key), self._kind), where=group.rows)
         return standing
 
     def additions(self) -> list[Addition]:
@@ -185,6 +189,3 @@ class Attribution:
             entry = f"models: {{{grader}: {{observed_model_snapshot: {kind.snapshot}}}}}"
             message = f"the row names the model {kind.snapshot}, but its grader is not in `models`."
             raise self._refusal(rows, message, f"Add `{entry}` to {self._history.configuration.file}.")
-
-    def _refusal(self, rows: Flags, message: str, remedy: str) -> InputError:
-        return refusal(self._file.shown, message, remedy, int(self._line[rows.argmax()]))

@@ -11,25 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from rubric_pipeline.ratings import Ints
+from rubric_pipeline.arrays import Flags, Ints, flags_at, look_up, narrowest
+from rubric_pipeline.readers.rows import VALUE_TYPES
 
 NO_TIME = np.iinfo(np.int64).min
 """NaT, as an integer."""
-BLOCK = 1 << 16
-"""So many rows stay in the processor's cache."""
-
-
-def narrowest(n_values: int) -> np.dtype[Any]:
-    """The smallest type that holds -1 and every code."""
-    return np.min_scalar_type(-n_values - 2)
-
-
-def look_up(table: NDArray[Any], codes: Ints) -> NDArray[Any]:
-    """`table[codes]`, a block at a time: NumPy first widens narrow codes, which for a whole column costs the most."""
-    found = np.empty(len(codes), table.dtype)
-    for first in range(0, len(codes), BLOCK):
-        table.take(codes[first : first + BLOCK], out=found[first : first + BLOCK], mode="wrap")
-    return found
 
 
 @dataclass(frozen=True)
@@ -40,18 +26,19 @@ class Coded:
     values: pa.Array
 
     @classmethod
-    def of(cls, tables: Sequence[pa.Table], name: str, kind: pa.DataType | None = None) -> Self:
+    def of(cls, tables: Sequence[pa.Table], name: str) -> Self:
         """The column `name` of all the tables, end to end."""
-        kind = kind or pa.string()
+        kind = VALUE_TYPES.get(name, pa.string())
         chunks = [chunk for table in tables if name in table.column_names for chunk in table[name].chunks]
         if not chunks:
-            return cls(np.full(sum(map(len, tables)), -1, np.int8), pa.array([], kind))
+            return cls(np.broadcast_to(np.int8(-1), sum(map(len, tables))), pa.array([], kind))
         distinct = pa.chunked_array([chunk.dictionary.cast(kind) for chunk in chunks], kind).combine_chunks()
         encoded = distinct.dictionary_encode()
         recode = encoded.indices.fill_null(-1).to_numpy().astype(narrowest(len(encoded.dictionary)))
-        codes, row, first = np.full(sum(map(len, tables)), -1, recode.dtype), 0, 0
+        codes, row, first = np.empty(sum(map(len, tables)), recode.dtype), 0, 0
         for table in tables:
             if name not in table.column_names:
+                codes[row : row + len(table)] = -1
                 row += len(table)
                 continue
             for chunk in table[name].chunks:
@@ -60,6 +47,11 @@ class Coded:
                 own.take(indices.to_numpy(), out=codes[row : row + len(chunk)], mode="wrap")
                 row, first = row + len(chunk), first + len(chunk.dictionary)
         return cls(codes, encoded.dictionary)
+
+    @classmethod
+    def among(cls, codes: Ints, values: pa.Array) -> "Coded":
+        """A column from positions in `values`, which may repeat or be null."""
+        return cls(codes, values).with_values(values)
 
     @cached_property
     def listed(self) -> list[Any]:
@@ -73,6 +65,10 @@ class Coded:
     def map(self, function: Callable[[Any], Any], empty: Any, dtype: Any) -> NDArray[Any]:
         return self.spread(np.array([function(value) for value in self.listed], dtype), empty)
 
+    def having(self, value: Any) -> Flags:
+        """The rows that have this value."""
+        return self.codes == (self.listed.index(value) if value in self.listed else -2)
+
     def with_values(self, values: pa.Array) -> "Coded":
         """Each value replaced by the one in its place in `values`, which may repeat or be null."""
         encoded = values.dictionary_encode()
@@ -80,9 +76,17 @@ class Coded:
             self.spread(encoded.indices.fill_null(-1).to_numpy().astype(self.codes.dtype), -1), encoded.dictionary
         )
 
-    def used(self, rows: Any = slice(None)) -> pa.Array:
-        """The values that `rows` have."""
-        return self.values.filter(self._is_used(self.codes[rows]))
+    def in_order(self, rows: Any = slice(None)) -> "Coded":
+        """With only the values that `rows` have, sorted, so that codes do not depend on the order of rows."""
+        order = pc.sort_indices(self.values).to_numpy()
+        order = order[flags_at(self.codes[rows], len(order))[order]]
+        number = np.full(len(self.values), -1, narrowest(len(order)))
+        number[order] = np.arange(len(order))
+        return Coded(self.spread(number, -1), self.values.take(order))
+
+    def texts(self) -> pa.Array:
+        """Each row's value as text, or null."""
+        return self.values.take(pa.array(self.codes, mask=self.codes < 0)).cast(pa.string())
 
     def numbers_in(self, ids: pa.Array) -> Ints:
         """For each row, its value's position in `ids`, or -1."""
@@ -91,17 +95,9 @@ class Coded:
     def categorical(self, rows: Any) -> pd.Categorical:
         """The column at `rows`, with no category that they do not use."""
         codes = self.codes[rows]
-        is_used = self._is_used(codes)
-        renumber = np.append(np.cumsum(is_used) - 1, -1).astype(codes.dtype)
-        return pd.Categorical.from_codes(
-            look_up(renumber, codes), index_of(self.values.filter(is_used)), validate=False
-        )
-
-    def _is_used(self, codes: Ints) -> NDArray[np.bool_]:
-        is_used = np.zeros(len(self.values) + 1, bool)
-        if len(self.values):
-            is_used[codes] = True
-        return is_used[:-1]
+        is_used = flags_at(codes, len(self.values))
+        numbers = np.append(np.cumsum(is_used) - 1, -1).astype(codes.dtype)
+        return pd.Categorical.from_codes(look_up(numbers, codes), index_of(self.values.filter(is_used)), validate=False)
 
 
 def index_of(texts: pa.Array) -> pd.Index:
@@ -112,7 +108,7 @@ def times_of(tables: Sequence[pa.Table], name: str) -> Ints:
     """Microseconds since 1970, or NO_TIME. Without any time it takes no memory."""
     if not any(name in table.column_names for table in tables):
         return np.broadcast_to(np.int64(NO_TIME), sum(map(len, tables)))
-    times = Coded.of(tables, name, pa.timestamp("us"))
+    times = Coded.of(tables, name)
     return times.spread(times.values.cast(pa.int64()).to_numpy(), NO_TIME)
 
 

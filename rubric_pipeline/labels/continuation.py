@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from rubric_pipeline.arrays import Flags
 from rubric_pipeline.config.inputs import InputFile
 from rubric_pipeline.digests import digest_of
 from rubric_pipeline.labels.segments import MAX_CORRECTED_SHARE, Prints, holds, sight
-from rubric_pipeline.ratings import Flags
 from rubric_pipeline.records.entries import Reading
 from rubric_pipeline.records.history import History
 

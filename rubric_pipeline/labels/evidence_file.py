@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 import pyarrow as pa
 
-from rubric_pipeline.ratings import Flags
+from rubric_pipeline.arrays import Flags
 
 
 @dataclass(frozen=True)

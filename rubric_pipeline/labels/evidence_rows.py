@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from rubric_pipeline.arrays import Flags
 from rubric_pipeline.labels.columns import Coded, index_of
 from rubric_pipeline.labels.evidence_file import EvidenceFile
 from rubric_pipeline.labels.hashes import Hashes, distinct, hash_rows, part
 from rubric_pipeline.labels.meaning import Kind, Meanings, Standing
 from rubric_pipeline.labels.sheaf import Sheaf, combinations
-from rubric_pipeline.ratings import Flags
 from rubric_pipeline.records.plan import Plan
 
 _TRUTH = ("truth",)
@@ -23,8 +23,9 @@ _MODEL = ("evaluator_answer", "evaluator_correct", "evaluator_verdict")
 class EvidenceRows:
     def __init__(self, plan: Plan) -> None:
         self.sheaf = sheaf = Sheaf(plan, "evidence")
-        self.item, snapshot, named = sheaf.column("item_id"), sheaf.column("model"), sheaf.column("grader_id")
-        columns = {name: sheaf.column(name) for name in (*_TRUTH, *_GENERATOR, *_MODEL)}
+        said = (*_TRUTH, *_GENERATOR, *_MODEL)
+        self.item, snapshot, named, *cells = sheaf.columns("item_id", "model", "grader_id", *said)
+        columns = dict(zip(said, cells, strict=True))
         self._filled = [
             np.any([columns[n].codes >= 0 for n in names], axis=0) for names in (_TRUTH, _GENERATOR, _MODEL)
         ]
@@ -43,7 +44,7 @@ class EvidenceRows:
             [Meanings(plan.history, kinds), Meanings(plan.history, of_generator)],
         )
         main, generator = self.attributed.standings
-        own = judge.map((plan.configuration.evaluator.judge or "").__eq__, False, bool) & (main == Standing.SAME)
+        own = judge.having(plan.configuration.evaluator.judge or "") & (main == Standing.SAME)
         item = part(self.item)
         # A blind answer is part of its own hash: writing a revision over a first answer loses that row.
         self._watched = [
@@ -95,4 +96,4 @@ def _judges(plan: Plan, named: Coded, snapshot: Coded) -> Coded:
     names = pa.array(
         [(name if judge else None) or owners.get(model or "", judge) for name, model in pairs], pa.string()
     )
-    return Coded(codes, names).with_values(names)
+    return Coded.among(codes, names)

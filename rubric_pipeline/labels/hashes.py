@@ -12,7 +12,8 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from rubric_pipeline.labels.columns import BLOCK, Coded
+from rubric_pipeline.arrays import BLOCK, starts_run
+from rubric_pipeline.labels.columns import Coded
 from rubric_pipeline.threads import in_threads
 
 Hashes = NDArray[np.uint64]
@@ -35,10 +36,11 @@ def part(column: Coded, values: pa.Array | None = None) -> Part:
 def hash_rows(parts: Sequence[Part], rows: Any, start: Any = None) -> Hashes:
     """Folds the parts into each row's hash, from `start`. Done in blocks that stay in the processor's cache."""
     columns = [(table, codes[rows]) for table, codes in parts]
-    hashes = np.zeros(len(columns[0][1]), np.uint64) if start is None else start.astype(np.uint64)
+    hashes = np.empty(len(columns[0][1]), np.uint64)
 
     def fold(first: int) -> None:
         block = hashes[first : first + BLOCK]
+        block[:] = 0 if start is None else start[first : first + BLOCK]
         for table, codes in columns:
             block += table.take(codes[first : first + BLOCK], mode="wrap")
             block *= _ODD
@@ -59,7 +61,7 @@ def lowest(hashes: Hashes, size: int) -> NDArray[np.intp]:
 def distinct(hashes: Hashes) -> Hashes:
     """Sorted, each once."""
     ordered = np.sort(hashes)
-    return ordered[np.append(True, ordered[1:] != ordered[:-1])] if len(ordered) else ordered
+    return ordered[starts_run(ordered)]
 
 
 def is_among(hashes: Hashes, ordered: Hashes) -> NDArray[np.bool_]:

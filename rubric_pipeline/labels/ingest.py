@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rubric_pipeline.arrays import Flags, Ints
 from rubric_pipeline.errors import Problems
 from rubric_pipeline.labels import notices
 from rubric_pipeline.labels.assemble import Settled, assemble, label_tables
@@ -22,7 +23,6 @@ from rubric_pipeline.labels.lost_rows import lost_rows
 from rubric_pipeline.labels.registration import InForce, rules_in_force
 from rubric_pipeline.labels.scored_rows import ScoredRows
 from rubric_pipeline.labels.sheaf import ReadFile, Sheaf
-from rubric_pipeline.ratings import Flags, Ints
 from rubric_pipeline.records.plan import Plan
 from rubric_pipeline.records.store import Addition
 from rubric_pipeline.tables.declare import Tables, frame, merged
@@ -75,7 +75,7 @@ def ingest(plan: Plan, problems: Problems | None = None) -> Ingested:
         refuse_unreadable(development := Sheaf(plan, "development"))
 
     with_truth = pc.unique(pa.concat_arrays([gold.item.values, evidence.item.values]))
-    in_force = rules_in_force(history, with_truth, development.take("item_id").values)
+    in_force = rules_in_force(history, with_truth, development.columns("item_id")[0].values)
     gold.exclude(gold.item.numbers_in(in_force.development) >= 0, "development")
     set_aside: dict[str, int] = {
         rows.sheaf.role: int(rows.having("other_conditions").sum()) for rows in (labels, gold, decisions)

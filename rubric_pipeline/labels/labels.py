@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from rubric_pipeline.arrays import Floats, Ints, narrowest
 from rubric_pipeline.config.rubric import Rubric
-from rubric_pipeline.ratings import Floats, Ints, Ratings
+from rubric_pipeline.ratings import Ratings
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Labels:
 
     def n_labels_by_grader(self) -> Ints:
         """Over all dimensions."""
-        return np.sum([np.bincount(each.grader, minlength=len(self.graders)) for each in self.ratings.values()], axis=0)
+        return np.sum([each.n_by_grader for each in self.ratings.values()], axis=0)
 
     def item_ids(self, numbers: Ints) -> pd.Categorical:
         """A table's `item_id` column."""
@@ -49,7 +50,7 @@ class Labels:
     def dimension_keys(self, lengths: Sequence[int]) -> pd.Categorical:
         """The `dimension` column of a table that has so many rows for each dimension in turn."""
         keys = self.rubric.keys
-        codes = np.arange(len(keys), dtype=np.min_scalar_type(-len(keys) - 1))
+        codes = np.arange(len(keys), dtype=narrowest(len(keys)))
         return pd.Categorical.from_codes(np.repeat(codes, lengths), keys, validate=False)
 
     @cached_property

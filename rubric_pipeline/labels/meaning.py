@@ -6,8 +6,8 @@ from functools import cache
 
 import numpy as np
 
+from rubric_pipeline.arrays import Ints
 from rubric_pipeline.config.conditions import Conditions, FrozenModel
-from rubric_pipeline.ratings import Ints
 from rubric_pipeline.records.history import NEVER_RUN, History
 
 

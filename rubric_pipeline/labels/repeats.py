@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from rubric_pipeline.arrays import Ints, starts_run
 from rubric_pipeline.labels.columns import NO_TIME
-from rubric_pipeline.ratings import Ints
 
 KEPT, DUPLICATE, SUPERSEDED, CONFLICT = range(4)
 OUTCOMES = (None, "duplicate", "superseded", "conflict")
@@ -15,7 +15,7 @@ def settle(cell: Ints, answer: Ints, time: Ints, preference: Ints, last_wins: bo
     Equal answers collapse into the latest, or of those the highest `preference`. A later time wins. A row with no time
     cannot be ordered against any other, unless `last_wins`.
     """
-    is_first = np.append(True, cell[1:] != cell[:-1])
+    is_first = starts_run(cell)
     starts, group = np.flatnonzero(is_first), np.cumsum(is_first) - 1
     contends = (time == NO_TIME) | (time == np.maximum.reduceat(time, starts)[group])
     last = np.maximum.reduceat(np.where(contends, np.arange(len(cell)), -1), starts)

@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rubric_pipeline.arrays import Flags, Ints, narrowest
 from rubric_pipeline.config.rubric import Dimension
 from rubric_pipeline.config.source import Role
 from rubric_pipeline.labels import repeats
@@ -18,13 +19,13 @@ from rubric_pipeline.labels.columns import NO_TIME, Coded, microseconds
 from rubric_pipeline.labels.hashes import part
 from rubric_pipeline.labels.meaning import Kind, Meanings, Standing
 from rubric_pipeline.labels.sheaf import Sheaf, combinations
-from rubric_pipeline.ratings import Flags, Ints
 from rubric_pipeline.readers.cells import slug
 from rubric_pipeline.records.plan import Plan
 from rubric_pipeline.tables.declare import frame
 from rubric_pipeline.tables.labels import EXCLUDED_LABELS, REASONS
 
 KEPT = -1
+_FIELDS = ("item_id", "grader_id", "dimension", "score", "value", "note", "reason", "rubric_version", "model")
 ITEM_REF = "id:"
 """Starts the `item_ref` of queue.csv: the id, percent-encoded, in a form that no spreadsheet takes for a number."""
 
@@ -43,14 +44,14 @@ class ScoredRows:
         splits_models = plan.configuration.project.is_loose
         self._plan, self._evaluator = plan, plan.configuration.evaluator
         self.sheaf = sheaf = Sheaf(plan, role)
-        self.item, self.dimension = sheaf.take("item_id"), sheaf.take("dimension")
-        self.written_grader = self.grader = sheaf.take("grader_id")
-        self.score, self.value, self.note = sheaf.take("score", pa.float64()), sheaf.take("value"), sheaf.take("note")
-        self.time = sheaf.times("time")
-        as_read, version, model = sheaf.take("reason"), sheaf.take("rubric_version"), sheaf.take("model")
+        self.item, self.written_grader, self.dimension, self.score, self.value, self.note, as_read, version, model = (
+            sheaf.columns(*_FIELDS)
+        )
+        self.grader, self.time = self.written_grader, sheaf.times("time")
         if role == "decisions":
-            self.item = _prefer(_decoded(sheaf.take("item_ref")), self.item)
-            self.written_grader = self.grader = _prefer(sheaf.take("decided_by"), self.grader)
+            refs, adjudicators = sheaf.columns("item_ref", "decided_by")
+            self.item = _prefer(_decoded(refs), self.item)
+            self.written_grader = self.grader = _prefer(adjudicators, self.grader)
         sheaf.tables.clear()
 
         is_excluded = self._by_excluded_graders() if role == "labels" else np.False_
@@ -79,16 +80,12 @@ class ScoredRows:
         codes = [KEPT if reason is None else REASONS.index(reason) for reason in reasons]
         return reduce(np.logical_or, (self.reason == code for code in codes))
 
-    def on(self, dimension: Dimension) -> Flags:
-        listed = self.dimension.listed
-        return self.dimension.codes == (listed.index(dimension.key) if dimension.key in listed else -2)
-
     def answers(self, dimension: Dimension, item: Ints, grader: Ints) -> Answers:
         """Settles repeats on a dimension. `item` and `grader` number each row's ids, from -1 for none."""
-        rows = np.flatnonzero(self.on(dimension) & self.having(None, "not_applicable"))
+        rows = np.flatnonzero(self.dimension.having(dimension.key) & self.having(None, "not_applicable"))
         cell = item[rows].astype(np.int64) * (int(grader.max(initial=0)) + 2) + grader[rows]
         order = np.argsort(cell, kind="stable")
-        rows, cell = rows[order].astype(np.min_scalar_type(-len(self.reason) - 1)), cell[order]
+        rows, cell = rows[order].astype(narrowest(len(self.reason))), cell[order]
         is_next_same = cell[1:] == cell[:-1]
         if is_next_same.any():
             again = np.append(is_next_same, False) | np.append(False, is_next_same)
@@ -104,7 +101,7 @@ class ScoredRows:
         columns = {
             "input": pd.Categorical.from_codes(np.zeros(len(rows), np.int8), [self.sheaf.role]),
             "file": self.sheaf.file_of(rows),
-            "line": self.sheaf.line[rows],
+            "line": self.sheaf.lines_of(rows),
             "reason": pd.Categorical.from_codes(self.reason[rows], REASONS),
             "item_id": self.item.categorical(rows),
             "grader_id": self.written_grader.categorical(rows),
@@ -167,7 +164,7 @@ class ScoredRows:
                 (scores >= points[0]) & (scores <= points[-1]) if dimension.is_continuous else np.isin(scores, points)
             )
             if not is_on.all():
-                self.exclude(self.on(dimension) & ~self.score.spread(is_on, True), "off_scale")
+                self.exclude(self.dimension.having(dimension.key) & ~self.score.spread(is_on, True), "off_scale")
 
     def _settle(self, rows: Ints, cell: Ints) -> None:
         with_note = self.note.spread(pc.rank(self.note.values).to_numpy(), 0, rows)
@@ -190,8 +187,7 @@ def _decoded(refs: Coded) -> Coded:
 def _prefer(first: Coded, second: Coded) -> Coded:
     """`first`, and `second` where it is empty."""
     codes = np.where(first.codes >= 0, first.codes.astype(np.int64) + len(second.values), second.codes)
-    both = pa.concat_arrays([second.values, first.values])
-    return Coded(codes, both).with_values(both)
+    return Coded.among(codes, pa.concat_arrays([second.values, first.values]))
 
 
 def _by_model(grader: Coded, model: Coded) -> Coded:
@@ -201,4 +197,4 @@ def _by_model(grader: Coded, model: Coded) -> Coded:
     codes, pairs = combinations([grader, model])
     n_snapshots = Counter(name for name, snapshot in pairs if snapshot)
     names = [f"{name}@{snapshot}" if name and snapshot and n_snapshots[name] > 1 else name for name, snapshot in pairs]
-    return Coded(codes, pa.array(names, pa.string())).with_values(pa.array(names, pa.string()))
+    return Coded.among(codes, pa.array(names, pa.string()))

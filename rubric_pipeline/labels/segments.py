@@ -10,10 +10,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rubric_pipeline.arrays import Flags, Ints
 from rubric_pipeline.digests import digest_of
 from rubric_pipeline.labels.columns import NO_TIME, microseconds
 from rubric_pipeline.labels.hashes import Hashes, decode, encode, is_among, lowest
-from rubric_pipeline.ratings import Flags, Ints
 from rubric_pipeline.records.entries import Segment
 
 MAX_CORRECTED_SHARE = 1 / 20

@@ -10,20 +10,21 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rubric_pipeline.arrays import Flags, Ints, narrowest
 from rubric_pipeline.config.inputs import InputFile
 from rubric_pipeline.config.source import Role
-from rubric_pipeline.errors import Problems
+from rubric_pipeline.errors import InputError, Problems, refusal
 from rubric_pipeline.labels.attribution import Attribution
-from rubric_pipeline.labels.columns import NO_TIME, Coded, narrowest, times_of
+from rubric_pipeline.labels.columns import NO_TIME, Coded, times_of
 from rubric_pipeline.labels.hashes import Part, hash_rows
 from rubric_pipeline.labels.meaning import Meanings
 from rubric_pipeline.labels.segments import Prints
 from rubric_pipeline.progress import counted
-from rubric_pipeline.ratings import Flags, Ints
 from rubric_pipeline.readers.read import read_file
 from rubric_pipeline.readers.rows import FileRows
 from rubric_pipeline.records.plan import Plan
 from rubric_pipeline.records.store import Addition
+from rubric_pipeline.threads import in_threads
 
 
 @dataclass(frozen=True)
@@ -61,17 +62,16 @@ class Sheaf:
                     self.files.append(ReadFile(file, digest, replace(read, table=pa.table({})), rows))
                     self.tables.append(read.table)
                     self.n_rows = rows.stop
-        lines = [chunk for table in self.tables for chunk in table["line"].chunks]
-        self.line: Ints = pa.chunked_array(lines, pa.int32()).to_numpy()
+        self._lines = pa.chunked_array([chunk for table in self.tables for chunk in table["line"].chunks], pa.int32())
 
-    def take(self, name: str, kind: pa.DataType | None = None) -> Coded:
-        """A column, which the sheaf then lets go of, so that it is never in memory twice."""
-        column = self.column(name, kind)
-        self.tables = [table.drop_columns([name]) if name in table.column_names else table for table in self.tables]
-        return column
+    def columns(self, *names: str) -> list[Coded]:
+        return list(in_threads(partial(Coded.of, self.tables), names))
 
-    def column(self, name: str, kind: pa.DataType | None = None) -> Coded:
-        return Coded.of(self.tables, name, kind)
+    def lines_of(self, rows: Ints) -> Ints:
+        return self._lines.take(rows).to_numpy()
+
+    def refusal(self, row: int, message: str, remedy: str) -> InputError:
+        return refusal(self.file_of(np.array([row]))[0], message, remedy, self._lines[row].as_py())
 
     def times(self, name: str) -> Ints:
         return times_of(self.tables, name)
@@ -105,12 +105,17 @@ class Sheaf:
                 sort_keys = partial(_sort_keys, time, sorted_by, rows)
                 prints = Prints(about, hash_rows(content, rows, about), own, sort_keys, n_dimensions)
                 with problems.gather():
-                    attribution = Attribution(file.input, file.digest, prints, kind[rows], self.line[rows], meanings[0])
+                    refuse = partial(self._refusal_among, rows)
+                    attribution = Attribution(file.input, file.digest, prints, kind[rows], refuse, meanings[0])
                     for standing, meaning in zip(found.standings, meanings, strict=True):
                         standing[rows] = attribution.standing(meaning)
                     found.additions.extend(attribution.additions())
                     found.keys_set_aside.extend(attribution.keys_set_aside())
         return found
+
+    def _refusal_among(self, rows: slice | Ints, marked: Flags, message: str, remedy: str) -> InputError:
+        first = int(marked.argmax())
+        return self.refusal(rows.start + first if isinstance(rows, slice) else int(rows[first]), message, remedy)
 
 
 def combinations(columns: Sequence[Coded]) -> tuple[Ints, list[tuple[str | None, ...]]]:

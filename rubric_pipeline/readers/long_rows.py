@@ -12,10 +12,10 @@ from rubric_pipeline.readers.coded import codes_of, compacted, constant, from_co
 from rubric_pipeline.readers.grid import WHOLE, Batch, Grid
 from rubric_pipeline.readers.layout import SUMMARY, Layout
 from rubric_pipeline.readers.names import Names
+from rubric_pipeline.readers.rows import TIMES
 from rubric_pipeline.readers.times import date_orders, times
 from rubric_pipeline.threads import in_threads
 
-_TIMES = ("time", "answered_at", "revealed_at")
 _MAY_BE_LEFT_OFF = ("note", "time", "rubric_version", "model", "decided_by", "item_ref", "text", "resolution_ref")
 _NO_VALUE = pa.array(["null", "NULL", "None", "NaT", "NaN", "nan", "NA", "N/A", "n/a", "-"])
 
@@ -58,7 +58,7 @@ class _Reader:
         source = self.request.source
         self.decimal = source.decimal or ("," if grid.has_decimal_commas else None)
         self.scores = Scores(source.scores, self.decimal)
-        self.time_fields = [name for name in _TIMES if name in layout.positions]
+        self.time_fields = [name for name in TIMES if name in layout.positions]
         self.date_order = source.date_order or self._proved_date_order()
         for name in self.time_fields:
             self._check_holds_times(name)

@@ -20,6 +20,9 @@ FIELDS: dict[Role, tuple[str, ...]] = {
     ),
 }
 """The fields that are kept for each role. Nothing else in a file is."""
+TIMES = ("time", "answered_at", "revealed_at")
+VALUE_TYPES = dict.fromkeys(("score", "confidence"), pa.float64()) | dict.fromkeys(TIMES, pa.timestamp("us"))
+"""Every other field is text."""
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from rubric_pipeline.arrays import Flags, Ints
 from rubric_pipeline.config.evaluator import Rules
 from rubric_pipeline.labels.ingest import Graded
 from rubric_pipeline.labels.labels import Labels
-from rubric_pipeline.ratings import Flags, Ints
 from rubric_pipeline.release.checks import Check, Scope
 from rubric_pipeline.scores.against_gold import GoldTrial
 from rubric_pipeline.scores.scoring import Scored

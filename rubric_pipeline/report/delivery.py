@@ -32,7 +32,7 @@ def keep_unchanged(plan: Plan) -> Delivery | None:
     return Delivery(folder, is_new=False)
 
 
-def deliver(run: "Run", files: dict[str, str]) -> Delivery:
+def deliver(run: "Run", files: dict[str, bytes]) -> Delivery:
     """Publishes the run, unless the same one is already there. The caller holds the evaluator's turn."""
     # Imported here because it loads pandas, which a run with nothing changed does without.
     from rubric_pipeline.warehouse.write import write_run

@@ -1,5 +1,7 @@
 """The files that are published beside a run's tables."""
 
+from functools import partial
+
 from rubric_pipeline.report.evidence_yaml import evidence_yaml
 from rubric_pipeline.report.outline import outline
 from rubric_pipeline.report.render import render
@@ -10,22 +12,23 @@ from rubric_pipeline.tables.declare import Tables
 from rubric_pipeline.threads import in_threads
 
 
-def report_files(tables: Tables, key: str) -> dict[str, str]:
-    """The text of each file, by name. Write it as UTF-8, with its line ends as they are."""
-    pages, worklist = in_threads(lambda part: part(tables, key), (_pages, _worklist))
+def report_files(tables: Tables, key: str) -> dict[str, bytes]:
+    """The content of each file, by name."""
+    pages, worklist = in_threads(lambda make: make(), (partial(_pages, tables, key), partial(_worklist, tables)))
     return pages | worklist
 
 
-def _pages(tables: Tables, key: str) -> dict[str, str]:
+def _pages(tables: Tables, key: str) -> dict[str, bytes]:
     results = Results(tables, key)
     document = outline(results)
-    return {
+    texts = {
         "report.md": render("report.md", document=document).rstrip() + "\n",
         "report.html": render("report.html", document=document),
         "summary.json": summary_json(results, document),
         "evidence.yaml": evidence_yaml(tables, key),
     }
+    return {name: text.encode() for name, text in texts.items()}
 
 
-def _worklist(tables: Tables, _key: str) -> dict[str, str]:
+def _worklist(tables: Tables) -> dict[str, bytes]:
     return {"disputes.jsonl": disputes_jsonl(tables), "queue.csv": queue_csv(tables)}

@@ -11,16 +11,14 @@ import pyarrow.compute as pc
 
 from rubric_pipeline.report.markup import unmarked
 from rubric_pipeline.tables.calibration import FINDINGS
-from rubric_pipeline.tables.declare import Tables
+from rubric_pipeline.tables.declare import Tables, as_arrow
 
 Row = SimpleNamespace
 
 
 def arrow(column: pd.Series) -> pa.Array:
-    """A column's values, with null for NaN. A coded column costs its rows, however many categories it has."""
-    values = pa.array(column.array, from_pandas=True)
-    if isinstance(values, pa.ChunkedArray):
-        values = values.combine_chunks()
+    """A column's plain values. A coded column costs its rows, however many categories it has."""
+    values = as_arrow(column)
     return values.dictionary_decode() if pa.types.is_dictionary(values.type) else values
 
 

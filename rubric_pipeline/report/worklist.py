@@ -1,5 +1,6 @@
 """The top of the adjudication queue as files: queue.csv for a spreadsheet, disputes.jsonl for a program."""
 
+import codecs
 import io
 import json
 from collections.abc import Callable
@@ -12,27 +13,29 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
+from rubric_pipeline.arrays import Ints
 from rubric_pipeline.labels.scored_rows import ITEM_REF
 from rubric_pipeline.readers.cells import slug
 from rubric_pipeline.report.results import arrow
 from rubric_pipeline.report.words import point
 from rubric_pipeline.spreadsheet import FORMULA, GUARDED, as_text
-from rubric_pipeline.tables.declare import Tables
+from rubric_pipeline.tables.declare import Tables, as_arrow
 from rubric_pipeline.tables.scores import WORKLIST_SIZE
 
 _CELL_LIMIT = 32_000  # Excel holds 32,767 characters in a cell, and spills the rest into rows of their own.
 _TEXT = pa.large_string()
 
 
-def queue_csv(tables: Tables) -> str:
+def queue_csv(tables: Tables) -> bytes:
     """One item a row, with an empty cell for each ruling. `item_ref` is what is read back."""
     queue, labels = tables["adjudication_queue"].head(WORKLIST_SIZE), tables["worklist"]
     ids, empty = arrow(queue["item_id"]).cast(_TEXT), pa.nulls(len(queue), _TEXT)
     keys = tables["dimensions"]["dimension"].tolist()
+    distinct, which = _distinct(labels[["grader_id", "score", "is_counted"]])
     scores = _joined(
-        _each(labels["grader_id"], "{}: ".format),
-        _each(labels["score"], point),
-        _each(labels["is_counted"], lambda is_counted: "" if is_counted else " (not counted)"),
+        _each(distinct["grader_id"], "{}: ".format),
+        _each(distinct["score"], point),
+        _each(distinct["is_counted"], lambda is_counted: "" if is_counted else " (not counted)"),
     )
     columns = [
         ("item_id", _cells(ids)),
@@ -47,24 +50,31 @@ def queue_csv(tables: Tables) -> str:
     ranks = labels["rank"].to_numpy()
     for key in keys:
         chosen = by_dimension.get(key, np.empty(0, np.int64))
-        columns += [(f"{key} (graders)", _cells(_by_item(scores.take(chosen), ranks[chosen], queue))), (key, empty)]
+        columns += [
+            (f"{key} (graders)", _cells(_by_item(scores.take(which[chosen]), ranks[chosen], queue))),
+            (key, empty),
+        ]
     refs = pa.array([ITEM_REF + quote(item, safe="") for item in ids.to_pylist()], _TEXT)
     columns += [("decided_by", empty), ("note", empty), ("item_ref", refs)]
     written = io.BytesIO()
     csv.write_csv(pa.table([cells for _, cells in columns], [as_text(name) for name, _ in columns]), written)
-    return "\ufeff" + written.getvalue().decode()
+    return codecs.BOM_UTF8 + written.getvalue()
 
 
-def disputes_jsonl(tables: Tables) -> str:
+def disputes_jsonl(tables: Tables) -> bytes:
     """One item a line, with every label on it."""
     queue, labels = tables["adjudication_queue"].head(WORKLIST_SIZE), tables["worklist"]
-    objects = _object({name: labels[name] for name in ("grader_id", "dimension", "score", "is_counted", "note")})
-    texts = _texts(tables, arrow(queue["item_id"]).cast(_TEXT)).to_pandas()
-    items = _object(
-        {**dict(queue.items()), "text": texts},
-        labels=_joined("[", _by_item(objects, labels["rank"].to_numpy(), queue), "]"),
-    )
-    return "".join(_joined(items, "\n").to_pylist())
+    distinct, which = _distinct(labels[["grader_id", "dimension", "score", "is_counted", "note"]])
+    objects = _by_item(_joined("{", *_members(distinct), "}").take(which), labels["rank"].to_numpy(), queue)
+    texts = _texts(tables, arrow(queue["item_id"]).cast(_TEXT)).to_pandas().array
+    lines = _joined("{", *_members(queue.assign(text=texts)), ', "labels": [', objects, "]}\n")
+    return b"".join(lines.cast(pa.large_binary()).to_pylist())
+
+
+def _distinct(rows: pd.DataFrame) -> tuple[pd.DataFrame, Ints]:
+    """The distinct rows, which are far fewer, and each row's position among them."""
+    groups = rows.groupby(list(rows), sort=False, dropna=False, observed=True)
+    return groups.head(1), groups.ngroup().to_numpy()
 
 
 def _statuses(tables: Tables, queue: pd.DataFrame) -> pa.Array:
@@ -79,18 +89,14 @@ def _texts(tables: Tables, ids: pa.Array) -> pa.Array:
 
 def _each(column: pd.Series, write: Callable[[Any], str]) -> pa.Array:
     """A column as text, with each distinct value written once."""
-    values = arrow(column)
-    if pa.types.is_list(values.type):
-        return pa.array(map(write, values.to_pylist()), _TEXT)
-    coded = values.dictionary_encode(null_encoding="encode")
-    return pa.array(map(write, coded.dictionary.to_pylist()), _TEXT).take(coded.indices)
+    coded = as_arrow(column).dictionary_encode()
+    used = coded.indices.dictionary_encode(null_encoding="encode")
+    return pa.array(map(write, coded.dictionary.take(used.dictionary).to_pylist()), _TEXT).take(used.indices)
 
 
-def _object(columns: dict[str, pd.Series], **written: pa.Array) -> pa.Array:
-    """A JSON object for each row. All but ASCII is escaped, so that no reader finds a line's end inside one."""
-    fields = {name: _each(column, json.dumps) for name, column in columns.items()} | written
-    parts = [part for name, values in fields.items() for part in (f', "{name}": ', values)]
-    return _joined("{" + parts[0].removeprefix(", "), *parts[1:], "}")
+def _members(rows: pd.DataFrame) -> list[pa.Array | str]:
+    """The parts of each row's JSON members. All but ASCII is escaped, so that no reader finds a line's end in one."""
+    return [part for name, column in rows.items() for part in (", ", f'"{name}": ', _each(column, json.dumps))][1:]
 
 
 def _joined(*parts: pa.Array | str) -> pa.Array:

@@ -4,12 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from rubric_pipeline.arrays import Flags, Floats, Ints
 from rubric_pipeline.diagnoses.calibration import counted_graders
 from rubric_pipeline.labels.labels import Labels
-from rubric_pipeline.ratings import Flags, Floats, Ints, Ratings
+from rubric_pipeline.ratings import Ratings
 from rubric_pipeline.scores.outcome import INCOMPLETE, decide
 from rubric_pipeline.scores.votes import Votes, counted_or_all
 from rubric_pipeline.stats.consensus import consensus
+from rubric_pipeline.threads import in_threads
 
 _SEED_OF_THE_HALVES = 0
 
@@ -46,23 +48,23 @@ def try_against_gold(labels: Labels, votes: Votes) -> GoldTrial:
     )
     is_first = np.random.default_rng(_SEED_OF_THE_HALVES).permutation(len(items)) % 2 == 0
     for half in (is_first, ~is_first) if len(items) else ():
-        in_half = np.zeros(votes.n_items, bool)
-        in_half[items[half]] = True
-        counted = list(counted_or_all(labels, counted_graders(labels, has_gold & ~in_half)).values())
-        own = _counting(votes, counted).on(in_half)
+        of_other_half = has_gold.copy()
+        of_other_half[items[half]] = False
+        counted = list(counted_or_all(labels, counted_graders(labels, of_other_half)).values())
+        own = _counting(votes, counted, items[half])
         outcome = decide(own)
         trial.consensus[:, half], trial.verdict[half] = own.consensus, outcome.verdict
         trial.is_incomplete[half] = outcome.status == INCOMPLETE
     return trial
 
 
-def _counting(votes: Votes, counted: list[Flags]) -> Votes:
-    scores = [
-        known if np.array_equal(before, now) else consensus(ratings.by_graders(now))
-        for ratings, known, before, now in zip(votes.ratings, votes.consensus, votes.counted, counted, strict=True)
-    ]
-    undecided = [np.broadcast_to(np.nan, votes.n_items)] * len(scores)
-    return replace(votes, counted=counted, consensus=scores, decisions=undecided)
+def _counting(votes: Votes, counted: list[Flags], items: Ints) -> Votes:
+    def recounted(row: int) -> Floats:
+        is_same = np.array_equal(votes.counted[row], counted[row])
+        return votes.consensus[row] if is_same else consensus(votes.ratings[row].by_graders(counted[row]), items)
+
+    scores = list(in_threads(recounted, range(len(counted))))
+    return replace(votes, counted=counted, consensus=scores).without_decisions().on(items)
 
 
 def _gold_as_a_grader(labels: Labels, votes: Votes, items: Ints, gold: Floats) -> Votes:

@@ -2,18 +2,16 @@
 
 import numpy as np
 
+from rubric_pipeline.arrays import DECIMALS, Flags, Floats
 from rubric_pipeline.config.rubric import Rubric
-from rubric_pipeline.ratings import Flags, Floats
-
-DECIMALS = 9
-"""Sums are rounded to this, so that an exact half or an exact gap is never missed by a rounding error."""
 
 
 class Formula:
     def __init__(self, rubric: Rubric) -> None:
         dimensions = rubric.dimensions
         self.gates = [(rubric.keys.index(gate.dimension), gate) for gate in rubric.gates]
-        is_gated = np.isin(np.arange(len(dimensions)), [row for row, _ in self.gates])
+        self.gated_rows = np.array([row for row, _ in self.gates], np.intp)
+        is_gated = np.isin(np.arange(len(dimensions)), self.gated_rows)
         self.is_needed = is_gated | np.array([each.weight > 0 for each in dimensions])
         self.may_not_apply = ~is_gated | np.array([each.allow_not_applicable for each in dimensions])
         self._dimensions = dimensions
@@ -45,7 +43,7 @@ class Formula:
         """The lowest cap of the gates marked, or infinity."""
         cap = np.full(gates.shape[1], np.inf)
         for marked, (_, gate) in zip(gates, self.gates, strict=True):
-            cap = np.minimum(cap, np.where(marked, gate.caps_overall_at, np.inf))
+            cap = np.minimum(cap, np.take([np.inf, gate.caps_overall_at], marked))
         return cap
 
     def by_dimension(self, gates: Flags) -> Flags:

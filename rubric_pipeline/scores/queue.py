@@ -1,16 +1,18 @@
 """The adjudication queue, and what an adjudicator needs to see of its first items."""
 
+from itertools import compress
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from rubric_pipeline.arrays import Flags, Ints
 from rubric_pipeline.labels.ingest import Ingested
 from rubric_pipeline.labels.labels import Labels
-from rubric_pipeline.ratings import Flags, Ints
 from rubric_pipeline.scores.outcome import DISPUTED
-from rubric_pipeline.scores.patterns import key_lists, listed, patterns
 from rubric_pipeline.scores.scoring import Scored
 from rubric_pipeline.tables.declare import Tables, frame
+from rubric_pipeline.tables.lists import name_lists, patterns
 from rubric_pipeline.tables.scores import ADJUDICATION_QUEUE, ITEM_TEXTS, WORKLIST, WORKLIST_SIZE
 
 
@@ -22,14 +24,14 @@ def adjudicate(ingested: Ingested, scored: Scored, anchor_pairs: pd.DataFrame) -
     is_disputed, is_flip = outcome.status == DISPUTED, np.asarray(outcome.flips.any(axis=0))
     is_last = ~outcome.is_from_counted & ~is_disputed
     queued = queued[np.lexsort([each[queued] for each in (-outcome.max_gap, ~is_flip, is_last, ~is_disputed)])]
-    flips, gaps = outcome.flips[:, queued], outcome.gaps[:, queued]
+    flips, gaps = outcome.flips.take(queued, axis=1), outcome.gaps.take(queued, axis=1)
     columns = {
         "item_id": labels.item_ids(queued),
         "rank": np.arange(1, len(queued) + 1),
         "is_gate_flip": is_flip[queued],
         "max_gap": outcome.max_gap[queued],
         "reason": _reasons(keys, flips, gaps),
-        "dimensions": key_lists(keys, flips | gaps),
+        "dimensions": name_lists(keys, flips | gaps),
         "is_disputed": is_disputed[queued],
         "is_from_uncounted": ~outcome.is_from_counted[queued],
     }
@@ -47,7 +49,7 @@ def _reasons(keys: list[str], flips: Flags, gaps: Flags) -> pd.Categorical:
     codes, distinct = patterns(np.concatenate([flips, gaps]))
     reasons = []
     for marked in distinct:
-        causes = {"gate flip": listed(keys, marked[: len(keys)]), "gap": listed(keys, marked[len(keys) :])}
+        causes = {"gate flip": list(compress(keys, marked)), "gap": list(compress(keys, marked[len(keys) :]))}
         reasons.append("; ".join(f"{cause} on {', '.join(where)}" for cause, where in causes.items() if where))
     return pd.Categorical(pd.array(reasons, dtype="str")).take(codes)
 
@@ -55,9 +57,9 @@ def _reasons(keys: list[str], flips: Flags, gaps: Flags) -> pd.Categorical:
 def _worklist(labels: Labels, notes: pd.Series, counted: list[Flags], first: Ints) -> pd.DataFrame:
     rank = np.zeros(len(labels.items), np.int32)
     rank[first] = np.arange(1, len(first) + 1)
-    is_listed, parts, offset = rank > 0, [], 0
+    listed, parts, offset = np.sort(first), [], 0
     for ratings, is_counted in zip(labels.ratings.values(), counted, strict=True):
-        rows = np.flatnonzero(is_listed[ratings.item])
+        rows = ratings.rows_of(listed)
         grader = ratings.grader[rows]
         parts.append(
             (ratings.item[rows], grader, ratings.values[ratings.point[rows]], is_counted[grader], rows + offset)

@@ -1,25 +1,24 @@
 """The scoring step: consensus, each grader's own scores, and the items' gated scores."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
+from rubric_pipeline.arrays import Flags
 from rubric_pipeline.config.configuration import Configuration
 from rubric_pipeline.labels.ingest import Graded
 from rubric_pipeline.labels.labels import Labels
-from rubric_pipeline.ratings import Flags
 from rubric_pipeline.scores.against_gold import GoldTrial, try_against_gold
-from rubric_pipeline.scores.formula import Formula
-from rubric_pipeline.scores.outcome import Outcome, decide
-from rubric_pipeline.scores.patterns import key_lists
-from rubric_pipeline.scores.votes import Block, Votes, counted_or_all
+from rubric_pipeline.scores.block import in_blocks
+from rubric_pipeline.scores.grader_scores import grader_scores, score_sheets
+from rubric_pipeline.scores.outcome import Outcome, decide_block
+from rubric_pipeline.scores.votes import Votes, counted_or_all
 from rubric_pipeline.stats.consensus import consensus
 from rubric_pipeline.tables.calibration import DISQUALIFYING
 from rubric_pipeline.tables.declare import Tables, frame
-from rubric_pipeline.tables.scores import CONSENSUS, GRADER_SCORES, ITEM_SCORES, STATUSES
+from rubric_pipeline.tables.lists import name_lists
+from rubric_pipeline.tables.scores import CONSENSUS, ITEM_SCORES, STATUSES
 from rubric_pipeline.threads import in_threads
 
 
@@ -48,12 +47,13 @@ def score_items(configuration: Configuration, graded: Graded, calibration: pd.Da
         consensus=list(in_threads(lambda key: consensus(labels.ratings[key].by_graders(counted[key])), counted)),
         decisions=list(labels.decisions.values()),
     )
-    outcome = decide(votes)
+    outcomes, sheets = zip(*in_blocks(votes, lambda block: (decide_block(block), score_sheets(block))), strict=True)
+    outcome = Outcome.of_blocks(outcomes)
     columns = {
         "item_id": labels.item_ids(np.arange(votes.n_items)),
         "raw": outcome.raw,
         "overall": outcome.overall,
-        "gates": key_lists(labels.rubric.keys, outcome.gates),
+        "gates": name_lists(labels.rubric.keys, outcome.gates),
         "status": pd.Categorical.from_codes(outcome.status, STATUSES),
         "is_held_out": graded.is_held_out,
         "slice": graded.slice,
@@ -61,7 +61,7 @@ def score_items(configuration: Configuration, graded: Graded, calibration: pd.Da
     tables = {
         "item_scores": frame(ITEM_SCORES, columns),
         "consensus": _consensus(labels, votes),
-        "grader_scores": _grader_scores(labels, votes),
+        "grader_scores": grader_scores(labels, sheets),
     }
     uncountable = [key for key in fit if counted[key] is not fit[key]]
     return Scored(votes, outcome, try_against_gold(labels, votes), uncountable, tables)
@@ -89,25 +89,3 @@ def _consensus(labels: Labels, votes: Votes) -> pd.DataFrame:
         "basis": pd.Categorical.from_codes(np.concatenate(is_decided).view(np.int8), ["graders", "decision"]),
     }
     return frame(CONSENSUS, columns)
-
-
-def _grader_scores(labels: Labels, votes: Votes) -> pd.DataFrame:
-    formula = Formula(labels.rubric)
-
-    def score(block: Block) -> tuple[Any, ...]:
-        is_answered = ~np.isnan(block.score) | (block.is_not_applicable & formula.may_not_apply[:, None])
-        raw = np.where(is_answered[formula.is_needed].all(axis=0), formula.raw(block.score), np.nan)
-        trips = formula.trips(block.score)
-        item, grader = (block.item + block.items.start).astype(np.int32), block.grader.astype(np.int32)
-        gates = key_lists(labels.rubric.keys, formula.by_dimension(trips))
-        return item, grader, raw, formula.overall(raw, formula.cap(trips)), gates
-
-    items, graders, raws, overalls, gates = zip(*votes.in_blocks(score), strict=True)
-    columns = {
-        "item_id": labels.item_ids(np.concatenate(items)),
-        "grader_id": labels.grader_ids(np.concatenate(graders)),
-        "raw": np.concatenate(raws),
-        "overall": np.concatenate(overalls),
-        "gates": pa.chunked_array(gates),
-    }
-    return frame(GRADER_SCORES, columns)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rubric_pipeline.ratings import Flags, Ints
+from rubric_pipeline.arrays import Flags, Ints
 from rubric_pipeline.simulation.truth import USUAL_NOISE, Truth
 
 CUT_SHIFT = 0.4

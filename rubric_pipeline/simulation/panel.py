@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from rubric_pipeline.arrays import Floats
 from rubric_pipeline.config.rubric import Dimension, Rubric
-from rubric_pipeline.ratings import Floats
 from rubric_pipeline.simulation.graders import SimulatedGrader, assign, grade
 from rubric_pipeline.simulation.truth import Truth, bell_shares
 

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from rubric_pipeline.ratings import Floats, Ints
+from rubric_pipeline.arrays import Floats, Ints
 
 NoiseModel = Literal["slips", "rounded", "trait"]
 USUAL_NOISE = 0.4

@@ -3,7 +3,8 @@
 import numpy as np
 from scipy.special import stdtrit
 
-from rubric_pipeline.ratings import Flags, Floats, Ratings
+from rubric_pipeline.arrays import Flags, Floats
+from rubric_pipeline.ratings import Ratings
 from rubric_pipeline.stats.crosstabs import Crosstabs
 from rubric_pipeline.stats.intervals import ratio, wilson
 from rubric_pipeline.stats.kappa import kappas

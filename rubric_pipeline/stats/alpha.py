@@ -5,7 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from rubric_pipeline.ratings import Floats, Metric, Ratings
+from rubric_pipeline.arrays import Floats
+from rubric_pipeline.ratings import Metric, Ratings
 from rubric_pipeline.stats.intervals import Estimate, coefficient_limits, probe_points, products, ratio, wilson
 from rubric_pipeline.stats.pairs import point_counts
 
@@ -30,7 +31,8 @@ class Coincidences:
     def __init__(self, ratings: Ratings) -> None:
         self._ratings = ratings
         counts = point_counts(ratings)
-        sizes = counts.sum(axis=1)
+        self._ones = np.ones(len(ratings.values))
+        sizes = counts @ self._ones
         self._counts = counts if (sizes > 1).all() else counts[sizes > 1]
         self._sizes = sizes[sizes > 1]
         self._pool = self._counts.sum(axis=0)
@@ -39,11 +41,10 @@ class Coincidences:
     @cached_property
     def reason(self) -> str | None:
         """Why alpha is undefined, if it is."""
-        grader = self._ratings.grader
-        if not len(grader):
+        if not len(self._ratings):
             return "awaiting labels"
         if not self.n_paired_items:
-            return "one grader" if (grader == grader[0]).all() else "no overlap"
+            return "one grader" if np.count_nonzero(self._ratings.n_by_grader) == 1 else "no overlap"
         return "no variation" if np.count_nonzero(self._pool) == 1 else None
 
     @property
@@ -98,7 +99,7 @@ class Coincidences:
 
     @cached_property
     def _unequal_pairs(self) -> Floats:
-        return self._sizes**2 - self._counts.power(2).sum(axis=1)
+        return self._sizes**2 - self._counts.power(2) @ self._ones
 
     def _disagreement(self, metric: Metric) -> _Disagreement:
         pool, sizes, n = self._pool, self._sizes, self._pool.sum()

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtr
 
-from rubric_pipeline.ratings import Flags, Floats, Ints, Ratings
+from rubric_pipeline.arrays import Flags, Floats, Ints
+from rubric_pipeline.ratings import Ratings
 
 MIN_UNITS = 30
 _FALSE_DISCOVERY_RATE = 0.05

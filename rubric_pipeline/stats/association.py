@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.special import ndtri
 
-from rubric_pipeline.ratings import Floats, Ints
+from rubric_pipeline.arrays import Floats, Ints
 from rubric_pipeline.stats.crosstabs import Crosstabs
 from rubric_pipeline.stats.intervals import Z_90, Z_95, beta_quantile, ratio
 from rubric_pipeline.stats.kappa import kappas, mismatch_by_chance

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rubric_pipeline.ratings import Flags, Floats, Ints
+from rubric_pipeline.arrays import Flags, Floats, Ints
 from rubric_pipeline.stats.intervals import ratio
 
 N_BINS = 10

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from rubric_pipeline.ratings import Flags, Floats, Ints
+from rubric_pipeline.arrays import Flags, Floats, Ints
 from rubric_pipeline.stats.intervals import Z_95, ratio
 from rubric_pipeline.stats.steps import Steps
 

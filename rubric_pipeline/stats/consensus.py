@@ -2,48 +2,45 @@
 
 import numpy as np
 
-from rubric_pipeline.ratings import Floats, Ints, Ratings
+from rubric_pipeline.arrays import DECIMALS, Floats, Ints, look_up, run_numbers, run_starts
+from rubric_pipeline.ratings import Ratings
 from rubric_pipeline.stats.groups import grader_groups, median_by_group
 from rubric_pipeline.stats.intervals import ratio
 from rubric_pipeline.stats.pairs import commonest_column, point_counts
-from rubric_pipeline.stats.panel import item_runs, panel_reference, sample_of_items
+from rubric_pipeline.stats.panel import panel_of
+from rubric_pipeline.stats.sampling import sample_for_fitting
 
 _PASSES = 10
 _PRIOR_LABELS = 10
-_FITTED_LABELS = 40_000
-_FITTED_LABELS_A_GRADER = 200
 _SIGNAL_OF_A_GUESSER = 0.25
 """Their scores are not only noisy: they move this much less with the item than the others' do."""
-_DECIMALS = 9
 
 
-def consensus(ratings: Ratings) -> Floats:
+def consensus(ratings: Ratings, items: Ints | None = None) -> Floats:
     """Each item's mean score, with graders' offsets removed and weights by their precision. NaN with no label.
 
     It lies within the range of the item's scores, so one score, or a unanimous one, is its own consensus.
-    On a nominal dimension it is the commonest point, the lowest on a tie.
+    On a nominal dimension it is the commonest point, the lowest on a tie. Given `items`, the others are left NaN.
     """
-    result = np.full(ratings.n_items, np.nan)
-    if not len(ratings):
+    result, own = np.full(ratings.n_items, np.nan), ratings if items is None else ratings.on_items(items)
+    if not len(own):
         return result
-    starts = np.flatnonzero(np.r_[True, ratings.item[1:] != ratings.item[:-1]])
+    starts = run_starts(own.item)
     if ratings.metric == "nominal":
-        result[ratings.item[starts]] = ratings.values[commonest_column(point_counts(ratings))]
+        result[own.item[starts]] = own.values[commonest_column(point_counts(own))]
     else:
-        result[ratings.item[starts]] = _mean(ratings, starts)
+        result[own.item[starts]] = _mean(own, starts, *offsets_and_weights(ratings))
     return result
 
 
-def _mean(ratings: Ratings, starts: Ints) -> Floats:
-    offset, weight = offsets_and_weights(ratings)
+def _mean(ratings: Ratings, starts: Ints, offset: Floats, weight: Floats) -> Floats:
     weighted = ratings.score
-    weighted -= offset[ratings.grader]
-    weights = weight[ratings.grader]
+    weighted -= look_up(offset, ratings.grader)
+    weights = look_up(weight, ratings.grader)
     weighted *= weights
     mean = np.add.reduceat(weighted, starts) / np.add.reduceat(weights, starts)
-    lowest, highest = (ratings.values[end.reduceat(ratings.point, starts)] for end in (np.minimum, np.maximum))
-    # Rounded, so that the order of a sum, which follows graders' names, cannot tip an exact half.
-    return np.clip(mean.round(_DECIMALS), lowest, highest)
+    lowest, highest = (look_up(ratings.values, end.reduceat(ratings.point, starts)) for end in (np.minimum, np.maximum))
+    return np.clip(mean.round(DECIMALS), lowest, highest)
 
 
 def offsets_and_weights(ratings: Ratings) -> tuple[Floats, Floats]:
@@ -52,17 +49,14 @@ def offsets_and_weights(ratings: Ratings) -> tuple[Floats, Floats]:
     Both are shrunk toward the typical grader's, so a grader with few labels is taken at their word. A grader who
     does not follow the rest gets no offset: a guesser drifts to the middle of the scale, which is not a bias.
     """
-    sample = ratings.where(sample_of_items(ratings, _FITTED_LABELS, _FITTED_LABELS_A_GRADER))
-    item = item_runs(sample.item)
-    sample = sample.where(np.bincount(item)[item] > 1)
+    sample = sample_for_fitting(ratings)
     offset, weight = np.zeros(ratings.n_graders), np.ones(ratings.n_graders)
-    panel = panel_reference(sample)
+    panel = panel_of(sample)
     if panel.is_weak:
         return offset, weight
 
-    item, grader, score = item_runs(sample.item), sample.grader.astype(np.intp), sample.score
-    labels = np.bincount(grader, minlength=ratings.n_graders)
-    is_corrected = panel.is_kept
+    item, grader, score = run_numbers(sample.item), sample.grader.astype(np.intp), sample.score
+    labels, is_corrected = sample.n_by_grader, panel.is_kept
     group = grader_groups(sample)[is_corrected]
     for _ in range(_PASSES):
         weights = weight[grader]

@@ -4,10 +4,11 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import bdtr
 
-from rubric_pipeline.ratings import Flags, Floats, Ints, Ratings
+from rubric_pipeline.arrays import Flags, Floats, Ints
+from rubric_pipeline.ratings import Ratings
 from rubric_pipeline.stats.grader_pairs import GraderPairs, grader_pairs
 from rubric_pipeline.stats.intervals import ratio
-from rubric_pipeline.stats.panel import panel_reference
+from rubric_pipeline.stats.panel import panel_of
 
 _MIN_ITEMS = 30
 _MOST_DIFFERENT = 1 / 6
@@ -95,7 +96,7 @@ class _SharedItems:
             score = ratings.score
             gap = self._meetings(item, score) - self._meetings(item, np.ones(len(item)), own=score)
             is_similar = np.abs(gap) <= labels * _SIMILAR_MEAN * np.ptp(ratings.values)
-            is_witness &= is_similar & panel_reference(ratings).is_kept
+            is_witness &= is_similar & panel_of(ratings).is_kept
         # A third copy of the same labels vouches for nobody, unless the whole panel is of one mind.
         is_twin = (different == 0)[:, None] & (labels >= _MIN_ITEMS) & (matches == labels)
         is_witness &= ~is_twin | ~(is_witness & ~is_twin).any(axis=1, keepdims=True)

@@ -6,7 +6,7 @@ Both methods take `checked`, a 2 x 2 table of counts by truth and then by verdic
 
 import numpy as np
 
-from rubric_pipeline.ratings import Flags, Floats, Ints
+from rubric_pipeline.arrays import Flags, Floats, Ints
 from rubric_pipeline.stats.intervals import Z_95, Estimate, wilson
 
 _TRUTH, _VERDICT = np.indices((2, 2))

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from rubric_pipeline.ratings import Flags, Floats, Ints
+from rubric_pipeline.arrays import Flags, Floats, Ints
 from rubric_pipeline.stats.intervals import ratio
 from rubric_pipeline.stats.pairs import commonest_column
 

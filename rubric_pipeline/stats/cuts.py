@@ -8,10 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import chndtr
 
-from rubric_pipeline.ratings import Floats, Ratings
+from rubric_pipeline.arrays import Floats, renumber, run_numbers
+from rubric_pipeline.ratings import Ratings
 from rubric_pipeline.stats.intervals import ratio
-from rubric_pipeline.stats.pairs import renumber
-from rubric_pipeline.stats.panel import item_runs
 
 _LEAST_POINTS = 4
 """With fewer, moving one cut cannot be told from an offset and moving another."""
@@ -70,7 +69,7 @@ def find_open_cut(ratings: Ratings, n_families: int) -> OpenCut | None:
 def _thresholds(ratings: Ratings) -> tuple[Floats, Floats, Floats]:
     """How much more each grader demands at each cut than the median grader; its precision, 0 if it is unmeasured;
     and the median grader's share of labels below each point, and below none and all."""
-    n_points, item = len(ratings.values), item_runs(ratings.item)
+    n_points, item = len(ratings.values), run_numbers(ratings.item)
     size = np.bincount(item)[item]
     is_shared = size > 1
     item, size, point = item[is_shared], size[is_shared], ratings.point[is_shared]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rubric_pipeline.ratings import Floats
+from rubric_pipeline.arrays import Floats
 from rubric_pipeline.stats.intervals import Z_95, Estimate, wilson
 
 _PRIOR_VARIANCE = 0.25

@@ -1,16 +1,19 @@
 """What each two graders gave the items that they share."""
 
 from dataclasses import dataclass
+from functools import reduce
 from itertools import pairwise
+from operator import add
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from rubric_pipeline.ratings import Floats, Ints, Ratings
+from rubric_pipeline.arrays import BLOCK, Floats, Ints, narrowest, renumber
+from rubric_pipeline.ratings import Ratings
 from rubric_pipeline.stats.crosstabs import Crosstabs
 from rubric_pipeline.stats.intervals import ratio
 from rubric_pipeline.stats.kappa import Kappas, kappas, mismatch_by_chance
-from rubric_pipeline.stats.pairs import by_item, renumber
+from rubric_pipeline.stats.pairs import by_item
 
 MIN_SHARED_ITEMS = 5
 _CELLS_AT_ONCE = 2_000_000
@@ -52,17 +55,19 @@ def _blocks(ratings: Ratings) -> list[tuple[np.ndarray, ...]]:
     table, and only the cells that occur.
     """
     size, n_graders = len(ratings.values), ratings.n_graders
-    keys, column = renumber(ratings.grader.astype(np.int64) * size + ratings.point, n_graders * size)
-    grader, score = keys // size, ratings.values[keys % size]
-    labels = by_item(ratings.item, column, len(keys))
-    columns = labels.T.tocsr()
-
-    cells_at_most = np.minimum(columns @ np.diff(labels.indptr), len(keys))
+    n_keys = max(n_graders, 1) * size
+    keys, column = renumber(ratings.grader.astype(narrowest(n_keys)) * size + ratings.point, n_keys)
+    grader, score = keys.astype(np.int64) // size, ratings.values[keys % size]
+    # A product jumps about among its items, so it is quickest on a few at a time, if adding up the parts costs less.
+    cuts = np.searchsorted(ratings.item, ratings.item[:: max(BLOCK, len(keys) ** 2)])
+    rows = [slice(*each) for each in pairwise([0, *cuts[1:], len(ratings)])]
+    parts = [(labels := by_item(ratings.item[each], column[each], len(keys)), labels.T.tocsr()) for each in rows]
+    cells_at_most = np.minimum(sum(columns @ np.diff(labels.indptr) for labels, columns in parts), len(keys))
     block = np.cumsum(np.bincount(grader, cells_at_most))[grader] // _CELLS_AT_ONCE
     edges = [0, *(np.flatnonzero(np.diff(block)) + 1), len(keys)]
     found: list[tuple[np.ndarray, ...]] = []
     for start, end in pairwise(edges):
-        cells = (columns[start:end] @ labels).tocoo()
+        cells = reduce(add, (columns[start:end] @ labels for labels, columns in parts)).tocoo()
         is_ordered = grader[start:end][cells.row] < grader[cells.col]
         one, other, count = cells.row[is_ordered] + start, cells.col[is_ordered], cells.data[is_ordered]
         pairs, pair = renumber(grader[one] * n_graders + grader[other], n_graders**2)

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from rubric_pipeline.ratings import Ints, Ratings
-from rubric_pipeline.stats.pairs import renumber
+from rubric_pipeline.arrays import Ints, narrowest, renumber
+from rubric_pipeline.ratings import Ratings
 
 
 def grader_groups(ratings: Ratings) -> Ints:
@@ -14,17 +14,18 @@ def grader_groups(ratings: Ratings) -> Ints:
     Two graders are in one group if a chain of shared items joins them. Between groups, a difference in scores may
     as well come from the items as from the graders.
     """
-    size, grader = ratings.n_graders, ratings.grader
-    is_link = ratings.item[1:] == ratings.item[:-1]
-    links, _ = renumber(grader[:-1][is_link].astype(np.int64) * size + grader[1:][is_link], size * size)
+    size, grader, present = ratings.n_graders, ratings.grader, np.flatnonzero(ratings.n_by_grader)
+    links = grader[:-1].astype(narrowest(size * size)) * size + grader[1:]
+    links = renumber(links.compress(ratings.item[1:] == ratings.item[:-1]), size * size)[0]
     graph = coo_array((np.ones(len(links)), np.divmod(links, max(size, 1))), shape=(size, size))
-    root = connected_components(graph, directed=False)[1][grader]
-    labels = np.bincount(root, minlength=size)
+    root = connected_components(graph, directed=False)[1]
+    labels = np.bincount(root, ratings.n_by_grader, size)
     # Ties go to the group with the first item, so that the numbers do not follow graders' names.
-    first_label = np.full(size, len(root))
-    np.minimum.at(first_label, root, np.arange(len(root)))
+    first_label = np.full(size, len(grader))
+    if np.count_nonzero(labels) > 1:
+        np.minimum.at(first_label, root[grader], np.arange(len(grader)))
     group = np.full(size, -1)
-    group[grader] = np.argsort(np.lexsort((first_label, -labels)))[root]
+    group[present] = np.argsort(np.lexsort((first_label, -labels)))[root[present]]
     return group
 
 

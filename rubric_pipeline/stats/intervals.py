@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betaincinv
 
-from rubric_pipeline.ratings import Floats
+from rubric_pipeline.arrays import Floats
 
 Z_90 = 1.6448536269514722
 Z_95 = 1.959963984540054

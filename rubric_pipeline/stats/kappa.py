@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from rubric_pipeline.ratings import Floats
+from rubric_pipeline.arrays import Floats
 from rubric_pipeline.stats.crosstabs import Crosstabs
 from rubric_pipeline.stats.intervals import Estimate, coefficient_limits, probe_points, products, ratio
 

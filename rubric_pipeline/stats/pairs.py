@@ -3,22 +3,28 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from rubric_pipeline.ratings import Ints, Ratings
+from rubric_pipeline.arrays import Floats, Ints, narrowest, run_starts
+from rubric_pipeline.ratings import Ratings
 
 
-def by_item(item: Ints, column: Ints, n_columns: int) -> csr_array:
-    """A row for each item with a label, and an entry of 1 for each label. `item` is sorted."""
-    starts = np.flatnonzero(np.r_[len(item) > 0, item[1:] != item[:-1]])
+def by_item(item: Ints, column: Ints, n_columns: int, count: Floats | None = None) -> csr_array:
+    """A row for each item with a label, and an entry of 1, or of `count`, for each label. `item` is sorted."""
+    starts = run_starts(item)
     index = np.int32 if max(len(item), n_columns) < 2**31 else np.int64
-    bounds = np.append(starts, len(item)).astype(index)
-    return csr_array((np.ones(len(item)), column.astype(index), bounds), shape=(len(starts), n_columns))
+    bounds, count = np.append(starts, len(item)).astype(index), np.ones(len(item)) if count is None else count
+    return csr_array((count, column.astype(index, copy=False), bounds), shape=(len(starts), n_columns))
 
 
 def point_counts(ratings: Ratings) -> csr_array:
     """How often each item was given each point, for the items with a label."""
-    counts = by_item(ratings.item, ratings.point, len(ratings.values))
-    counts.sum_duplicates()
-    return counts
+    bits = len(ratings.values).bit_length()
+    cells = ratings.item.astype(narrowest((ratings.n_items + 1) << bits))
+    cells <<= bits
+    cells |= ratings.point
+    cells.sort()
+    starts = run_starts(cells)
+    cells, count = cells.take(starts), np.diff(starts, append=len(cells)).astype(float)
+    return by_item(cells >> bits, cells & ((1 << bits) - 1), len(ratings.values), count)
 
 
 def commonest_column(counts: csr_array) -> Ints:
@@ -40,12 +46,3 @@ def pair_counts(ratings: Ratings) -> Ints:
     pairs = (counts.T @ counts).toarray()
     np.fill_diagonal(pairs, (pairs.diagonal() - counts.sum(axis=0)) / 2)
     return pairs.astype(np.int64)
-
-
-def renumber(keys: Ints, size: int) -> tuple[Ints, Ints]:
-    """The distinct keys, ascending, and each key's position among them. Every key is below `size`."""
-    if size > 4 * len(keys):
-        return np.unique(keys, return_inverse=True)
-    is_used = np.zeros(size, dtype=bool)
-    is_used[keys] = True
-    return np.flatnonzero(is_used), (np.cumsum(is_used) - 1)[keys]

@@ -5,7 +5,9 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from rubric_pipeline.ratings import Flags, Floats, Ints, Ratings
+from rubric_pipeline.arrays import Flags, Floats, Ints, look_up, run_numbers
+from rubric_pipeline.ratings import Ratings
+from rubric_pipeline.stats.sampling import sample_for_fitting
 
 _PASSES = 3
 _CORRELATION_RANGE = (0.05, 0.85)
@@ -13,17 +15,12 @@ _KEPT_SHARE_OF_MEDIAN = 0.6
 _CONTRARY_MARGIN = 0.3
 _PRIOR_LABELS_FOR_OFFSET = 2
 _PRIOR_LABELS_FOR_CORRELATION = 5
-_FITTED_LABELS = 40_000
-_FITTED_LABELS_A_GRADER = 200
-_GOLDEN_RATIO_32 = np.uint32(2_654_435_769)
 
 
 @dataclass(frozen=True)
 class Panel:
-    """`reference` has an entry for each label. The other arrays have one for each grader."""
+    """Each array has an entry for each grader."""
 
-    reference: Floats
-    """The other kept graders' weighted mean, offsets removed. NaN where no other kept grader scored the item."""
     offset: Floats
     """How far above the median grader they score, in the scale's units. 0 if they share no item."""
     correlation: Floats
@@ -35,12 +32,17 @@ class Panel:
     is_weak: bool
     """Whether the median grader does not follow the rest at all, so that the reference means nothing."""
 
+    def reference(self, ratings: Ratings) -> Floats:
+        """For each label of some whole items, the other kept graders' weighted mean, offsets removed. NaN with none."""
+        score = ratings.score - look_up(self.offset, ratings.grader)
+        return _others_mean(run_numbers(ratings.item), score, look_up(self.weight, ratings.grader))[0]
+
 
 _PANELS: WeakKeyDictionary[Ratings, Panel] = WeakKeyDictionary()
 
 
-def panel_reference(ratings: Ratings) -> Panel:
-    """Each label's leave-one-out reference. Computed once for each `Ratings` object: do not write to its arrays.
+def panel_of(ratings: Ratings) -> Panel:
+    """The graders' offsets and weights. Computed once for each `Ratings` object: do not write to its arrays.
 
     A grader's weight is r²/(1-r²), the signal-to-noise ratio of a one-factor model, r being their correlation
     with the rest. One whose r is under 0.6 of the median is left out, so a guesser or a reversed grader does not
@@ -51,43 +53,22 @@ def panel_reference(ratings: Ratings) -> Panel:
     return _PANELS[ratings]
 
 
-def against_gold(ratings: Ratings, gold: Floats) -> Panel:
+def panel_against_gold(ratings: Ratings, gold: Floats) -> Panel:
     """The same account of the graders with gold, given for each label, as the reference. Offsets are from gold."""
-    labels = np.bincount(ratings.grader, minlength=ratings.n_graders)
-    offset = np.bincount(ratings.grader, ratings.score - gold, ratings.n_graders) / np.maximum(labels, 1)
-    correlation, typical = _correlations(ratings.grader, ratings.score, gold, ratings.n_graders)
+    labels, score = ratings.n_by_grader, ratings.score
+    offset = np.bincount(ratings.grader, score - gold, ratings.n_graders) / np.maximum(labels, 1)
+    correlation, typical = _correlations(ratings.grader, score, gold, ratings.n_graders)
     correlation[labels == 0] = np.nan
-    return Panel(gold, offset, correlation, np.zeros(len(labels)), _follows(correlation, typical), typical <= 0)
-
-
-def sample_of_items(ratings: Ratings, labels_in_all: int, labels_a_grader: int) -> Flags:
-    """Marks the labels of a fixed sample of whole items, in which no grader is left with too few labels."""
-    if len(ratings) <= labels_in_all:
-        return np.ones(len(ratings), dtype=bool)
-    labels = np.bincount(ratings.grader, minlength=ratings.n_graders)
-    share = np.maximum(labels_in_all / len(ratings), labels_a_grader / np.maximum(labels, 1))
-    limit = (np.minimum(share, 1) * np.iinfo(np.uint32).max).astype(np.uint32)
-    # Fibonacci hashing spreads the sample evenly, and no period in a grading plan lines up with it.
-    is_drawn = ratings.item.astype(np.uint32) * _GOLDEN_RATIO_32 <= limit[ratings.grader]
-    is_sampled = np.zeros(ratings.n_items, dtype=bool)
-    is_sampled[ratings.item[is_drawn]] = True
-    return is_sampled[ratings.item]
-
-
-def item_runs(item: Ints) -> Ints:
-    """Renumbers sorted item numbers from 0 with no gaps, so that sums by item stay as small as the sample."""
-    return np.cumsum(np.diff(item, prepend=item[:1]) != 0)
+    return Panel(offset, correlation, np.zeros(len(labels)), _follows(correlation, typical), typical <= 0)
 
 
 def _fit(ratings: Ratings) -> Panel:
-    sample = ratings.where(sample_of_items(ratings, _FITTED_LABELS, _FITTED_LABELS_A_GRADER))
-    item = item_runs(sample.item)
-    is_shared = np.bincount(item)[item] > 1
-    item, grader, score = item[is_shared], sample.grader[is_shared].astype(np.intp), sample.score[is_shared]
-    is_present = np.bincount(grader, minlength=ratings.n_graders) > 0
+    sample = sample_for_fitting(ratings)
+    item, grader, score = run_numbers(sample.item), sample.grader.astype(np.intp), sample.score
+    is_present = sample.n_by_grader > 0
     offset, weight = np.zeros(ratings.n_graders), is_present.astype(float)
     if not is_present.any():
-        return Panel(np.full(len(ratings), np.nan), offset, offset + np.nan, weight, is_present, is_weak=True)
+        return Panel(offset, offset + np.nan, weight, is_present, is_weak=True)
 
     for _ in range(_PASSES):
         reference, others_share = _others_mean(item, score - offset[grader], weight[grader])
@@ -99,8 +80,7 @@ def _fit(ratings: Ratings) -> Panel:
         signal = np.clip(correlation, *_CORRELATION_RANGE) ** 2
         weight = np.where(is_kept, signal / (1 - signal), 0)
 
-    reference, _ = _others_mean(ratings.item, ratings.score - offset[ratings.grader], weight[ratings.grader])
-    return Panel(reference, offset, np.where(is_present, correlation, np.nan), weight, is_kept, typical <= 0)
+    return Panel(offset, np.where(is_present, correlation, np.nan), weight, is_kept, typical <= 0)
 
 
 def _follows(correlation: Floats, typical: float) -> Flags:

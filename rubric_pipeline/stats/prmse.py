@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from rubric_pipeline.ratings import Floats, Ratings
+from rubric_pipeline.arrays import Floats
+from rubric_pipeline.ratings import Ratings
 
 
 def prmse(people: Ratings, judge: Floats) -> float:

@@ -2,17 +2,18 @@
 
 import numpy as np
 
-from rubric_pipeline.ratings import Flags, Floats, Ints, Ratings
+from rubric_pipeline.arrays import Flags, Floats, Ints, look_up, renumber, run_numbers
+from rubric_pipeline.ratings import Ratings
 from rubric_pipeline.stats.crosstabs import Crosstabs
 from rubric_pipeline.stats.groups import median_by_group
-from rubric_pipeline.stats.pairs import point_counts, renumber
-from rubric_pipeline.stats.panel import item_runs, panel_reference
+from rubric_pipeline.stats.pairs import point_counts
+from rubric_pipeline.stats.panel import panel_of
 
 
 def against_gold(ratings: Ratings, gold: Floats, gold_items: Flags | None = None) -> Crosstabs:
     """A table for each grader, over the items that have gold and, if it is given, that `gold_items` marks."""
     has_gold = ~np.isnan(gold) if gold_items is None else ~np.isnan(gold) & gold_items
-    checked = ratings.where(has_gold[ratings.item])
+    checked = ratings.on_items(np.flatnonzero(has_gold))
     return _tables(checked, gold[checked.item])
 
 
@@ -25,9 +26,9 @@ def against_panel(ratings: Ratings, group: Ints) -> Crosstabs:
     if ratings.metric == "nominal":
         reference = _others_commonest(ratings)
     else:
-        panel = panel_reference(ratings)
+        panel = panel_of(ratings)
         typical_offset = median_by_group(panel.offset[panel.is_kept], group[panel.is_kept], ratings.n_graders)
-        reference = panel.reference + typical_offset[group][ratings.grader]
+        reference = panel.reference(ratings) + look_up(typical_offset[group], ratings.grader)
     has = ~np.isnan(reference)
     return _tables(ratings.where(has), reference[has])
 
@@ -59,7 +60,7 @@ def _others_commonest(ratings: Ratings) -> Floats:
     # Taking one label away can only reorder an item's three commonest scores.
     ranks = np.arange(3)
     top = order[np.minimum(counts.indptr[:-1, None] + ranks, len(order) - 1)]
-    item = item_runs(ratings.item)
+    item = run_numbers(ratings.item)
     point = counts.indices[top][item]
     votes = np.where(ranks < distinct[:, None], counts.data[top], 0).astype(np.int32)[item]
     votes -= point == ratings.point[:, None]

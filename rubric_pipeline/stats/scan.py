@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import ndtri, xlogy
 
-from rubric_pipeline.ratings import Floats, Ints
+from rubric_pipeline.arrays import Floats, Ints
 from rubric_pipeline.stats.intervals import ratio
 
 MIN_ITEMS = 5

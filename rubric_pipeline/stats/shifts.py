@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rubric_pipeline.ratings import Flags, Floats
+from rubric_pipeline.arrays import Flags, Floats
 from rubric_pipeline.stats.crosstabs import Crosstabs
 from rubric_pipeline.stats.intervals import Z_90, ratio
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr
 
-from rubric_pipeline.ratings import Floats, Ints, Ratings
+from rubric_pipeline.arrays import Floats, Ints, run_numbers
+from rubric_pipeline.ratings import Ratings
 from rubric_pipeline.stats.intervals import ratio
-from rubric_pipeline.stats.panel import item_runs
 
 _PRIOR_LABELS_OF_POINT = 20
 _PRIOR_LABELS_OF_DIMENSION = 100
@@ -75,7 +75,7 @@ def measure_steps(ratings: Ratings, reference: Floats, offset: Floats) -> Steps:
         expected=expected,
         precision=precision,
         scatter=from_cut / np.maximum(labels[:, :-1] + labels[:, 1:], 1),
-        clustering=_clustering(item_runs(ratings.item), cell, residual, labels, expected, precision),
+        clustering=_clustering(run_numbers(ratings.item), cell, residual, labels, expected, precision),
         variance=variance,
         slope=float(ratio(covariance, spread)),
         slope_error=float(np.sqrt(ratio(max(variance, reference.var()), spread))),

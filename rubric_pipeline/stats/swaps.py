@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rubric_pipeline.ratings import Floats, Ints, Ratings
+from rubric_pipeline.arrays import Floats, Ints
+from rubric_pipeline.ratings import Ratings
 from rubric_pipeline.stats.intervals import ratio, wilson
 from rubric_pipeline.stats.pairs import pair_counts, point_counts
-from rubric_pipeline.stats.panel import sample_of_items
+from rubric_pipeline.stats.sampling import sample_of_items
 
 _LABELS_FOR_DESIGN_EFFECT = 20_000
 _PRIOR_VARIANCE = 0.25
@@ -31,7 +32,7 @@ def swap_rates(ratings: Ratings) -> Swaps:
     swaps = pair_counts(ratings)
     with_point = swaps.sum(1)
     pairs = with_point[:, None] + with_point - swaps
-    effect = _design_effect(ratings.where(sample_of_items(ratings, _LABELS_FOR_DESIGN_EFFECT, 0)))
+    effect = _design_effect(sample_of_items(ratings, _LABELS_FOR_DESIGN_EFFECT, 0))
     return Swaps(swaps, pairs, ratio(swaps, pairs), *wilson(swaps / effect, pairs / effect))
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from rubric_pipeline.ratings import Flags, Floats, Ints
+from rubric_pipeline.arrays import Flags, Floats, Ints
 from rubric_pipeline.stats.association import MIN_ITEMS, Association, Strength, association, steadiness
 from rubric_pipeline.stats.crosstabs import Crosstabs
 from rubric_pipeline.stats.groups import median_by_group

@@ -1,6 +1,7 @@
 """Shorthand for declaring a table as a pandera schema, and for making a frame that meets one."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ Tables = dict[str, pd.DataFrame]
 """Frames by table name: what each step of a run returns."""
 
 TEXTS = pd.ArrowDtype(pa.list_(pa.string()))
-_EMPTY: dict[str | None, pd.DataFrame] = {}
+CODED_TEXTS = pd.ArrowDtype(pa.dictionary(pa.int32(), pa.list_(pa.string())))
 
 
 def table(name: str, row: str, /, **columns: pandera.Column) -> pandera.DataFrameSchema:
@@ -47,6 +48,11 @@ def texts(about: str) -> pandera.Column:
     return _column(TEXTS, "VARCHAR[]", about, False)
 
 
+def coded_texts(about: str) -> pandera.Column:
+    """Lists that repeat, in a table that grows with the labels."""
+    return _column(CODED_TEXTS, "VARCHAR[]", about, False)
+
+
 def count(about: str, *, null: bool = False) -> pandera.Column:
     check = pandera.Check(lambda column: not (column.array < 0).any(), ignore_na=False, error="not negative")
     return _column("Int64" if null else "int64", "BIGINT", about, null, check)
@@ -79,22 +85,15 @@ def frame(schema: pandera.DataFrameSchema, data: Mapping[str, Any] | Iterable[Ma
     if unknown := set(data) - set(schema.columns):
         raise KeyError(f"{schema.name} has no column {sorted(unknown)}")
     length = len(next(iter(data.values())))
-    if length:
-        return schema.validate(_built(schema, data, length), inplace=True)
-    # Most of a run's tables are empty, and pandas is slow to make one.
-    if schema.name not in _EMPTY:
-        _EMPTY[schema.name] = _built(schema, {}, 0)
-    return _EMPTY[schema.name].copy(deep=False)
-
-
-def _built(schema: pandera.DataFrameSchema, data: Mapping[str, Any], length: int) -> pd.DataFrame:
     dtypes = {name: (column.metadata or {})["dtype"] for name, column in schema.columns.items()}
-    return pd.DataFrame({name: _array(data.get(name), length, dtype) for name, dtype in dtypes.items()}, copy=False)
+    columns = {name: _array(data.get(name) if length else None, length, dtype) for name, dtype in dtypes.items()}
+    built = pd.DataFrame(columns, copy=False)
+    return schema.validate(built, inplace=True) if length else built
 
 
 def _array(values: Any, length: int, dtype: Any) -> Any:
     if values is None:
-        return pd.array([], dtype).take(np.full(length, -1), allow_fill=True)
+        return _no_rows(dtype).take(np.full(length, -1), allow_fill=True) if length else _no_rows(dtype)
     if isinstance(values, pd.Series | pd.Index):
         values = values.array
     elif isinstance(values, pa.Array | pa.ChunkedArray):
@@ -106,6 +105,20 @@ def _array(values: Any, length: int, dtype: Any) -> Any:
     if getattr(values, "dtype", None) is not None and values.dtype == dtype:
         return values
     return pd.Series(values, dtype=dtype, copy=False).array
+
+
+@cache
+def _no_rows(dtype: Any) -> Any:
+    is_arrow = isinstance(dtype, pd.ArrowDtype)
+    return pd.arrays.ArrowExtensionArray(pa.nulls(0, dtype.pyarrow_dtype)) if is_arrow else pd.array([], dtype)
+
+
+def as_arrow(column: pd.Series) -> pa.Array:
+    """A column's values, with null for NaN. A coded column stays coded."""
+    values = pa.array(column.array, from_pandas=True)
+    if isinstance(values, pa.ChunkedArray):
+        return values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()
+    return values
 
 
 def merged(steps: Iterable[Tables]) -> Tables:

@@ -1,6 +1,6 @@
 """Scores, and the items that need a ruling."""
 
-from rubric_pipeline.tables.declare import coded, count, figure, flag, table, text, texts, word
+from rubric_pipeline.tables.declare import coded, coded_texts, count, figure, flag, table, text, word
 
 STATUSES = ("accepted", "rejected", "disputed", "incomplete")
 WORKLIST_SIZE = 10_000
@@ -16,7 +16,7 @@ GRADER_SCORES = table(
     grader_id=coded("The grader."),
     raw=figure(f"{_RAW} Null unless this grader answered every weighted or gated dimension."),
     overall=figure(f"{_OVERALL} Null where `raw` is."),
-    gates=texts("The dimensions on which this grader's score trips a gate."),
+    gates=coded_texts("The dimensions on which this grader's score trips a gate."),
 )
 
 CONSENSUS = table(
@@ -34,7 +34,7 @@ ITEM_SCORES = table(
     item_id=coded("The item."),
     raw=figure(f"{_RAW} Gates do not lower it. Null for an incomplete item."),
     overall=figure(f"{_OVERALL} Null for an incomplete item."),
-    gates=texts("The dimensions whose gates apply to the item."),
+    gates=coded_texts("The dimensions whose gates apply to the item."),
     status=word("What becomes of it.", STATUSES),
     is_held_out=flag("Whether it is in gold or in evidence, and so is never given for training."),
     slice=coded("Its slice, where `items` gives one.", null=True),
@@ -48,7 +48,7 @@ ADJUDICATION_QUEUE = table(
     is_gate_flip=flag("Whether one grader trips a gate and another trips none as low."),
     max_gap=figure("The widest gap between two scores on a dimension with no decision.", null=False),
     reason=coded("Why it is queued, in words."),
-    dimensions=texts("The dimensions to rule on."),
+    dimensions=coded_texts("The dimensions to rule on."),
     is_disputed=flag("Whether it is kept from training until it is ruled on."),
     is_from_uncounted=flag("Whether only graders who are not counted put it here."),
 )

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from rubric_pipeline.tables.catalogue import columns_of
-from rubric_pipeline.tables.declare import Tables
+from rubric_pipeline.tables.declare import Tables, as_arrow
 from rubric_pipeline.warehouse.compact import compacted
 from rubric_pipeline.warehouse.database import Connection, creating, literal
 
@@ -15,7 +15,7 @@ _COMPACT_FROM = 50_000
 """From this many rows, a table is stored as numbers, behind a view that looks up their texts."""
 
 
-def write_run(folder: Path, key: str, tables: Tables, files: dict[str, str]) -> None:
+def write_run(folder: Path, key: str, tables: Tables, files: dict[str, bytes]) -> None:
     run = tables["run"].iloc[0]
     with creating(folder, is_large=max(map(len, tables.values())) >= 10 * _COMPACT_FROM) as connection:
         connection.execute("BEGIN; CREATE SCHEMA stored")
@@ -24,8 +24,8 @@ def write_run(folder: Path, key: str, tables: Tables, files: dict[str, str]) -> 
             _write_table(connection, lookups, key, name, table)
         _write_gated_scores(connection, key, run["run_id"], list(run["hold_reasons"]))
         connection.execute("COMMIT")
-    for name, text in files.items():
-        (folder / name).write_text(text, encoding="utf-8", newline="")
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
 
 
 class _Lookups:
@@ -55,7 +55,7 @@ def _write_table(connection: Connection, lookups: _Lookups, key: str, name: str,
     for column, values in table.items():
         if pd.isna(values.array[:1]).all() and pd.isna(values.array).all():
             continue
-        stored[column], sources[column] = pa.array(values.array, from_pandas=True), f"own.{_quoted(column)}"
+        stored[column], sources[column] = as_arrow(values), f"own.{_quoted(column)}"
         if is_compact:
             stored[column], texts = compacted(stored[column])
             if texts is not None:

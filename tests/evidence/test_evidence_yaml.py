@@ -8,6 +8,7 @@ import yaml
 
 from rubric_pipeline.report.evidence_yaml import evidence_yaml
 from rubric_pipeline.simulation.evidence import simulate_evidence
+from rubric_pipeline.tables.catalogue import complete
 from rubric_pipeline.tables.configuration import MODELS
 from rubric_pipeline.tables.declare import frame
 from rubric_pipeline.tables.labels import INPUTS
@@ -41,7 +42,7 @@ def written(evidence, *, role="evidence", models=(), checks=(), sign_offs=(), **
         "sign_offs": filled(SIGN_OFFS, *sign_offs),
         "rules": filled(RULES_IN_FORCE, *({"name": name, "value": json.dumps(v)} for name, v in rules.items())),
     }
-    return evidence_yaml(tables, "judge-0123")
+    return evidence_yaml(complete(tables), "judge-0123")
 
 
 def test_a_held_judge(measure):
