@@ -11,14 +11,13 @@ from textwrap import shorten
 import dagster as dg
 from dagster._core.instance import InstanceRef, InstanceType
 from dagster._core.storage.noop_compute_log_manager import NoOpComputeLogManager
-from dagster._core.storage.runs import SqliteRunStorage
 from sqlalchemy.exc import OperationalError
 
 from rubric_pipeline.config.project import Project
 from rubric_pipeline.durable import PARTIAL, locked, write_whole
 from rubric_pipeline.errors import refusal
 
-from .event_log import QuickEventLog
+from .storage import QuickEventLog, QuickRunStorage
 
 _SETTINGS = """\
 telemetry:
@@ -60,15 +59,10 @@ def _for_a_command(home: str) -> dg.DagsterInstance:
     log, runs = ref.event_storage_data, ref.run_storage_data
     if not (log and runs and (log.class_name, runs.class_name) == ("SqliteEventLogStorage", "SqliteRunStorage")):
         return dg.DagsterInstance.from_ref(ref)
-    # `from_local` makes the tables, and loads every Alembic migration even when they are there.
-    file = Path(runs.config_dict["base_dir"]) / "runs.db"
-    run_storage = (
-        SqliteRunStorage(f"sqlite:///{file}") if file.exists() else SqliteRunStorage.from_local(str(file.parent))
-    )
     return dg.DagsterInstance(
         instance_type=InstanceType.PERSISTENT,
         local_artifact_storage=ref.local_artifact_storage,
-        run_storage=run_storage,
+        run_storage=QuickRunStorage.at(runs.config_dict["base_dir"]),
         event_storage=QuickEventLog(log.config_dict["base_dir"]),
         run_coordinator=None,
         compute_log_manager=NoOpComputeLogManager(),

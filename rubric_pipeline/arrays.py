@@ -1,5 +1,6 @@
 """Codes: small integers that stand for items, graders and values."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -49,6 +50,37 @@ def renumber(codes: Ints, size: int) -> tuple[Ints, Ints]:
         return np.unique(codes, return_inverse=True)
     is_used = flags_at(codes, size)
     return np.flatnonzero(is_used), look_up(np.cumsum(is_used) - 1, codes)
+
+
+def distinct_rows(columns: Iterable[Ints | Flags], length: int) -> tuple[Ints, Ints]:
+    """For columns of codes from 0: a row with each combination, and each row's position among those."""
+    codes: Ints = np.zeros(length, np.int64)
+    size = 1
+    for column in columns:
+        if (n_codes := int(column.max(initial=0)) + 1) == 1:
+            continue
+        if size * n_codes >= 2**63:
+            used, codes = renumber(codes, size)
+            size = len(used)
+        codes *= n_codes
+        codes += column
+        size *= n_codes
+    used, codes = renumber(codes, size)
+    example = np.zeros(len(used), np.intp)
+    example[codes] = np.arange(length)
+    return example, codes
+
+
+def stable_order(keys: Ints) -> Ints:
+    """A stable `argsort` of keys from 0. NumPy sorts numbers ten times as fast as it finds their order."""
+    bits = len(keys).bit_length()
+    if int(keys.max(initial=0)).bit_length() + bits > 63:
+        return np.argsort(keys, kind="stable")
+    packed = np.left_shift(keys, bits, dtype=np.int64)
+    packed |= np.arange(len(keys))
+    packed.sort()
+    packed &= (1 << bits) - 1
+    return packed
 
 
 def starts_run(ordered: NDArray[Any]) -> Flags:

@@ -14,6 +14,8 @@ def say(message: str) -> None:
 
 def counted(steps: Sequence[Step], doing: str, unit: str) -> Iterable[Step]:
     """The steps, with a bar on a terminal once they have taken a second."""
+    if len(steps) < 2:
+        return steps
     from tqdm import tqdm
 
     return tqdm(steps, doing, unit=unit, delay=_QUIET_SECONDS, leave=False, disable=None)

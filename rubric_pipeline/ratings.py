@@ -50,6 +50,8 @@ class Ratings:
 
     def by_graders(self, keep: Flags) -> Self:
         """The labels of the graders that `keep` marks."""
+        if not keep.any():
+            return self.take(np.empty(0, np.intp))
         return self if keep.all() else self.where(look_up(keep, self.grader))
 
     def on_items(self, items: Ints) -> Self:

@@ -30,6 +30,13 @@ def in_threads(work: Callable[[Given], Made], parts: Iterable[Given]) -> Iterato
         yield from (future.result() for future in running)
 
 
+def together(here: Callable[[], Given], beside: Callable[[], Made]) -> tuple[Given, Made]:
+    """Does two things at once. The first stays in this thread, where Ctrl-C can reach it."""
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(beside)
+        return here(), running.result()
+
+
 def for_each(work: Callable[[Given], Made], parts: Mapping[str, Given]) -> dict[str, Made]:
     """The work done on each value, under the same keys."""
     return dict(zip(parts, in_threads(work, parts.values()), strict=True))

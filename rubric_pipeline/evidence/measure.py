@@ -17,7 +17,7 @@ from rubric_pipeline.evidence.listings import listings
 from rubric_pipeline.evidence.paired import paired_tables
 from rubric_pipeline.evidence.rows import gather
 from rubric_pipeline.evidence.several_models import Marks, error_overlap, majority_vote
-from rubric_pipeline.labels.evidence_file import EvidenceFile
+from rubric_pipeline.labels.evidence_rows import EvidenceFiles
 from rubric_pipeline.labels.exclusions import refuse_too_many_invalid
 from rubric_pipeline.stats.confidence import reliability
 from rubric_pipeline.stats.intervals import wilson
@@ -31,7 +31,7 @@ _ALWAYS_READ = (schemas.EVIDENCE_METRICS, schemas.EVIDENCE_SLICES, schemas.EVIDE
 
 def measure_evidence(
     configuration: Configuration,
-    files: list[EvidenceFile],
+    files: EvidenceFiles,
     held_out: HeldOut,
     development: pd.Index,
     item_slices: pd.Series,
@@ -41,7 +41,7 @@ def measure_evidence(
     `held_out` has the equivalence and the abstention rule in force. The items in `development` are left out.
     `item_slices` gives the slice of each item whose evidence names none.
     """
-    if not files:
+    if not files.tables:
         return {str(each.name): frame(each) for each in _ALWAYS_READ}
     rows, aside = gather(files, held_out.equivalence, development)
     notices = faults.unmatched_sources(rows)

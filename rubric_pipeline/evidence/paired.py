@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from rubric_pipeline.arrays import Flags, Ints
+from rubric_pipeline.arrays import Flags, Ints, tally
 from rubric_pipeline.evidence.cells import ACCEPT, EMPTY, RIGHT, WRONG
 from rubric_pipeline.evidence.held_out import HeldOutItems
 from rubric_pipeline.stats.intervals import ratio, wilson
@@ -22,7 +22,7 @@ def paired_tables(items: HeldOutItems) -> Tables:
     names = np.array([ALL, *slices.listed], object)
 
     def n(which: Flags) -> Ints:
-        counts = np.bincount(slices.codes[which] + 1, minlength=len(names))
+        counts = tally(slices.codes.compress(which) + 1, len(names))
         counts[0] = counts.sum()
         return counts
 

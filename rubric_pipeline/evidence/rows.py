@@ -1,6 +1,5 @@
 """The rows of every evidence file as one set of arrays, with the cells that must not count made empty."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +12,7 @@ from rubric_pipeline.evidence import cells
 from rubric_pipeline.evidence.cells import EMPTY, UNREADABLE
 from rubric_pipeline.evidence.set_aside import SetAside
 from rubric_pipeline.labels.columns import NO_TIME, Coded, times_of
-from rubric_pipeline.labels.evidence_file import EvidenceFile
+from rubric_pipeline.labels.evidence_rows import EvidenceFiles
 
 
 @dataclass(frozen=True)
@@ -51,11 +50,10 @@ class Rows:
         return len(self.item.values)
 
 
-def gather(files: Sequence[EvidenceFile], equivalence: str, development: pd.Index) -> tuple[Rows, SetAside]:
+def gather(files: EvidenceFiles, equivalence: str, development: pd.Index) -> tuple[Rows, SetAside]:
     """All rows, and which of them are set aside for what they alone show."""
-    tables = [each.table for each in files]
-    file = np.repeat(np.arange(len(files), dtype=narrowest(len(files))), [len(table) for table in tables])
-    item = Coded.of(tables, "item_id").in_order()
+    tables, item = files.tables, files.item.in_order()
+    file = np.repeat(np.arange(len(tables), dtype=narrowest(len(tables))), [len(table) for table in tables])
     is_development = np.asarray(pc.is_in(item.values, pa.array(development, pa.string())))
     (truth, generator_answer, answer), answers = cells.answers_of(
         tables, ("truth", "generator_answer", "evaluator_answer")
@@ -75,8 +73,7 @@ def gather(files: Sequence[EvidenceFile], equivalence: str, development: pd.Inde
     def has_column(*names: str) -> Flags:
         return np.array([any(name in table.column_names for name in names) for table in tables])[file]
 
-    is_present_generator = np.concatenate([each.is_present_generator for each in files])
-    is_present_model = np.concatenate([each.is_present_model for each in files])
+    is_present_generator, is_present_model = files.is_present_generator, files.is_present_model
     asks_answer, asks_verdict = has_column("evaluator_answer", "evaluator_correct"), has_column("evaluator_verdict")
     is_other = ~is_present_generator & has_column("generator_answer", "generator_correct")
     is_other |= ~is_present_model & (asks_answer | asks_verdict | has_column("confidence", "answered_at"))
@@ -110,13 +107,12 @@ def gather(files: Sequence[EvidenceFile], equivalence: str, development: pd.Inde
         column[is_silent] = EMPTY
     _empty_abstentions(answers, truth, answer, mark)
 
-    paths = pa.array([each.file for each in files])
     rows = Rows(
-        source=np.array([each.source_index for each in files], np.int16)[file],
-        file=Coded.among(file, paths),
+        source=np.array(files.sources, np.int16)[file],
+        file=Coded.among(file, pa.array(files.names)),
         line=np.concatenate([table["line"].to_numpy() for table in tables]),
         item=item,
-        judge=_judges(files),
+        judge=files.judge.in_order(),
         slice=slices,
         answers=answers,
         meaning=cells.meanings(answers, equivalence),
@@ -144,13 +140,6 @@ def _empty_abstentions(answers: pa.Array, truth: Ints, answer: Ints, mark: Ints)
     if not says_abstain[truth].any():
         abstains = says_abstain[answer]
         answer[abstains] = mark[abstains] = EMPTY
-
-
-def _judges(files: Sequence[EvidenceFile]) -> Coded:
-    named = [
-        pa.DictionaryArray.from_arrays(each.judge.codes, pa.array(each.judge.categories, pa.string())) for each in files
-    ]
-    return Coded.of([pa.table({"judge": column}) for column in named], "judge").in_order()
 
 
 def _is_duplicate(rows: Rows, is_kept: Flags) -> Flags:

@@ -176,7 +176,7 @@ class Attribution:
 
     def _refuse_what_rows_say(self) -> None:
         standings = self._meanings.under(self._present)
-        for index in np.flatnonzero(np.isin(standings, [Standing.TWO_WORDINGS, Standing.UNLISTED_MODEL])):
+        for index in np.flatnonzero((standings == Standing.TWO_WORDINGS) | (standings == Standing.UNLISTED_MODEL)):
             kind, rows = self._meanings.kinds[index], self._kind == index
             if not rows.any():
                 continue

@@ -1,8 +1,9 @@
 """Rows of many files as one set of coded columns."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from typing import Any, Self
 
 import numpy as np
@@ -12,10 +13,14 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from rubric_pipeline.arrays import Flags, Ints, flags_at, look_up, narrowest
+from rubric_pipeline.readers.coded import codes_of
 from rubric_pipeline.readers.rows import VALUE_TYPES
 
 NO_TIME = np.iinfo(np.int64).min
 """NaT, as an integer."""
+
+Chunks = list[tuple[int, pa.DictionaryArray]]
+"""The parts of a column that have any value, each with the number of its first row."""
 
 
 @dataclass(frozen=True)
@@ -28,25 +33,11 @@ class Coded:
     @classmethod
     def of(cls, tables: Sequence[pa.Table], name: str) -> Self:
         """The column `name` of all the tables, end to end."""
-        kind = VALUE_TYPES.get(name, pa.string())
-        chunks = [chunk for table in tables if name in table.column_names for chunk in table[name].chunks]
-        if not chunks:
-            return cls(np.broadcast_to(np.int8(-1), sum(map(len, tables))), pa.array([], kind))
-        distinct = pa.chunked_array([chunk.dictionary.cast(kind) for chunk in chunks], kind).combine_chunks()
-        encoded = distinct.dictionary_encode()
-        recode = encoded.indices.fill_null(-1).to_numpy().astype(narrowest(len(encoded.dictionary)))
-        codes, row, first = np.empty(sum(map(len, tables)), recode.dtype), 0, 0
-        for table in tables:
-            if name not in table.column_names:
-                codes[row : row + len(table)] = -1
-                row += len(table)
-                continue
-            for chunk in table[name].chunks:
-                own = np.append(recode[first : first + len(chunk.dictionary)], recode.dtype.type(-1))
-                indices = chunk.indices.fill_null(-1) if chunk.null_count else chunk.indices
-                own.take(indices.to_numpy(), out=codes[row : row + len(chunk)], mode="wrap")
-                row, first = row + len(chunk), first + len(chunk.dictionary)
-        return cls(codes, encoded.dictionary)
+        kind, chunks = VALUE_TYPES.get(name, pa.string()), _chunks(tables, name)
+        encoded = pa.chunked_array([chunk.dictionary.cast(kind) for _, chunk in chunks], kind).dictionary_encode()
+        values = encoded.chunks[-1].dictionary if chunks else pa.array([], kind)
+        numbers, empty = (chunk.indices for chunk in encoded.chunks), narrowest(len(values)).type(-1)
+        return cls(_end_to_end(chunks, numbers, sum(map(len, tables)), empty), values)
 
     @classmethod
     def among(cls, codes: Ints, values: pa.Array) -> "Coded":
@@ -72,6 +63,8 @@ class Coded:
     def with_values(self, values: pa.Array) -> "Coded":
         """Each value replaced by the one in its place in `values`, which may repeat or be null."""
         encoded = values.dictionary_encode()
+        if len(encoded.dictionary) == len(values):
+            return Coded(self.codes, values)
         return Coded(
             self.spread(encoded.indices.fill_null(-1).to_numpy().astype(self.codes.dtype), -1), encoded.dictionary
         )
@@ -104,12 +97,37 @@ def index_of(texts: pa.Array) -> pd.Index:
     return pd.Index(pd.array(texts, dtype="str"))
 
 
+def not_among(ids: pa.Array, others: pa.Array) -> pa.Array:
+    """The `ids` that `others` lacks. Only the fewer are hashed, and the many are looked up."""
+    if not len(ids) or not len(others):
+        return ids
+    matched = others.filter(pc.is_in(others, ids)) if len(others) > len(ids) else others
+    return ids.filter(pc.invert(pc.is_in(ids, matched)))
+
+
 def times_of(tables: Sequence[pa.Table], name: str) -> Ints:
     """Microseconds since 1970, or NO_TIME. Without any time it takes no memory."""
-    if not any(name in table.column_names for table in tables):
-        return np.broadcast_to(np.int64(NO_TIME), sum(map(len, tables)))
-    times = Coded.of(tables, name)
-    return times.spread(times.values.cast(pa.int64()).to_numpy(), NO_TIME)
+    chunks, n_rows, empty = _chunks(tables, name), sum(map(len, tables)), np.int64(NO_TIME)
+    return _end_to_end(chunks, (chunk.dictionary.cast(pa.int64()) for _, chunk in chunks), n_rows, empty)
+
+
+def _chunks(tables: Sequence[pa.Table], name: str) -> Chunks:
+    found: Chunks = []
+    for first, table in zip(accumulate(map(len, tables), initial=0), tables, strict=False):
+        chunks = table[name].chunks if table.schema.get_field_index(name) >= 0 else []
+        found += zip(accumulate(map(len, chunks), initial=first), chunks, strict=False)
+    return [(first, chunk) for first, chunk in found if len(chunk.dictionary)]
+
+
+def _end_to_end(chunks: Chunks, numbers: Iterable[pa.Array], n_rows: int, empty: np.integer) -> Ints:
+    """For each row, its value's entry in its chunk's `numbers`."""
+    if not chunks:
+        return np.broadcast_to(empty, n_rows)
+    column = np.full(n_rows, empty)
+    for (first, chunk), own in zip(chunks, numbers, strict=True):
+        table = np.append(own.to_numpy().astype(column.dtype), empty)
+        table.take(codes_of(chunk), out=column[first : first + len(chunk)], mode="wrap")
+    return column
 
 
 def microseconds(moment: Any) -> int:

@@ -1,15 +1,12 @@
 """Evidence files, with the conditions of each row's columns settled."""
 
-from collections import Counter
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
 from rubric_pipeline.arrays import Flags
-from rubric_pipeline.labels.columns import Coded, index_of
-from rubric_pipeline.labels.evidence_file import EvidenceFile
+from rubric_pipeline.labels.columns import Coded
 from rubric_pipeline.labels.hashes import Hashes, distinct, hash_rows, part
 from rubric_pipeline.labels.meaning import Kind, Meanings, Standing
 from rubric_pipeline.labels.sheaf import Sheaf, combinations
@@ -18,6 +15,24 @@ from rubric_pipeline.records.plan import Plan
 _TRUTH = ("truth",)
 _GENERATOR = ("generator_answer", "generator_correct")
 _MODEL = ("evaluator_answer", "evaluator_correct", "evaluator_verdict")
+
+
+@dataclass(frozen=True)
+class EvidenceFiles:
+    """The lists have an entry for each file. The rest have one for each row, with the files end to end."""
+
+    names: list[str]
+    sources: list[int]
+    """Which of `held_out.evidence`'s sources named the file."""
+    tables: list[pa.Table]
+    """As the reader gave them."""
+    item: Coded
+    judge: Coded
+    """Whose answer and verdict the row holds: a grader id, or "" where the evaluator names no model."""
+    is_present_generator: Flags
+    """Where False, the row's `generator_*` columns come from other conditions and must not count."""
+    is_present_model: Flags
+    """Where False, no column may count but `item_id`, `truth`, `slice` and `generator_*`."""
 
 
 class EvidenceRows:
@@ -35,17 +50,19 @@ class EvidenceRows:
         kind, found = combinations([judge, snapshot, facet])
         kinds = [Kind(grader=who or None, snapshot=model, facet=str(of)) for who, model, of in found]
         of_generator = [replace(each, snapshot=None, facet="generator") for each in kinds]
+        item, meanings = part(self.item), Meanings(plan.history, kinds)
+        self.item_hashes = item[0][:-1]
+        """Of each of the values of `item`."""
         self.attributed = sheaf.attribute(
-            [part(self.item), part(named)],
+            [item, part(named)],
             [part(columns[name]) for name in (*_GENERATOR, *_MODEL)],
             sheaf.times("answered_at"),
             [self.item],
             kind,
-            [Meanings(plan.history, kinds), Meanings(plan.history, of_generator)],
+            [meanings, Meanings(plan.history, of_generator)],
         )
         main, generator = self.attributed.standings
         own = judge.having(plan.configuration.evaluator.judge or "") & (main == Standing.SAME)
-        item = part(self.item)
         # A blind answer is part of its own hash: writing a revision over a first answer loses that row.
         self._watched = [
             (self._filled[0], [item]),
@@ -53,21 +70,17 @@ class EvidenceRows:
             (own & (columns["evaluator_answer"].codes >= 0), [item, part(columns["evaluator_answer"])]),
             *((own & (columns[name].codes >= 0), [item]) for name in ("evaluator_correct", "evaluator_verdict")),
         ]
-        self.unfrozen: Counter[tuple[str, str]] = Counter()
-        for index, n in enumerate(np.bincount(kind[main == Standing.UNFROZEN])):
-            self.unfrozen += {(str(found[index][0]), str(found[index][1])): int(n)}
+        self.unfrozen = meanings.unfrozen(kind, main)
         self.n_set_aside = int(((main != Standing.SAME) & (self._filled[1] | self._filled[2])).sum())
-        self.files = [
-            EvidenceFile(
-                file=file.input.shown,
-                source_index=file.input.source_index,
-                table=table,
-                judge=pd.Categorical.from_codes(judge.codes[file.rows], index_of(judge.values)),
-                is_present_generator=generator[file.rows] == Standing.SAME,
-                is_present_model=main[file.rows] == Standing.SAME,
-            )
-            for file, table in zip(sheaf.files, sheaf.tables, strict=True)
-        ]
+        self.files = EvidenceFiles(
+            names=[file.input.shown for file in sheaf.files],
+            sources=[file.input.source_index for file in sheaf.files],
+            tables=sheaf.tables,
+            item=self.item,
+            judge=judge,
+            is_present_generator=generator == Standing.SAME,
+            is_present_model=main == Standing.SAME,
+        )
 
     def row_hashes(self) -> Hashes:
         """For each item, a hash for each thing that is known of it under the present conditions."""

@@ -13,10 +13,10 @@ from rubric_pipeline.arrays import Flags, Ints
 from rubric_pipeline.errors import Problems
 from rubric_pipeline.labels import notices
 from rubric_pipeline.labels.assemble import Settled, assemble, label_tables
-from rubric_pipeline.labels.evidence_file import EvidenceFile
-from rubric_pipeline.labels.evidence_rows import EvidenceRows
+from rubric_pipeline.labels.columns import not_among
+from rubric_pipeline.labels.evidence_rows import EvidenceFiles, EvidenceRows
 from rubric_pipeline.labels.exclusions import refuse_too_many_invalid
-from rubric_pipeline.labels.hashes import distinct, numbered
+from rubric_pipeline.labels.hashes import distinct, hash_values, numbered
 from rubric_pipeline.labels.items import Items, refuse_unreadable
 from rubric_pipeline.labels.labels import Labels
 from rubric_pipeline.labels.lost_rows import lost_rows
@@ -46,7 +46,7 @@ class Ingested:
     plan: Plan
     graded: Graded | None
     """None for an evaluator with held-out evidence alone."""
-    evidence: list[EvidenceFile]
+    evidence: EvidenceFiles
     items: Items
     in_force: InForce
     unfrozen: Counter[tuple[str, str]]
@@ -74,8 +74,10 @@ def ingest(plan: Plan, problems: Problems | None = None) -> Ingested:
             items = Items(plan)
         refuse_unreadable(development := Sheaf(plan, "development"))
 
-    with_truth = pc.unique(pa.concat_arrays([gold.item.values, evidence.item.values]))
-    in_force = rules_in_force(history, with_truth, development.columns("item_id")[0].values)
+    of_gold_alone = not_among(gold.item.values, evidence.item.values)
+    with_truth = pa.concat_arrays([of_gold_alone, evidence.item.values])
+    hashes = np.concatenate([hash_values(of_gold_alone), evidence.item_hashes])
+    in_force = rules_in_force(history, with_truth, hashes, development.columns("item_id")[0].values)
     gold.exclude(gold.item.numbers_in(in_force.development) >= 0, "development")
     set_aside: dict[str, int] = {
         rows.sheaf.role: int(rows.having("other_conditions").sum()) for rows in (labels, gold, decisions)
@@ -93,7 +95,7 @@ def ingest(plan: Plan, problems: Problems | None = None) -> Ingested:
         row_hashes["gold"] = numbered(settled_gold.cell_hashes("development"))
         row_hashes["decisions"] = distinct(ruled.cell_hashes("conflict"))
         built = assemble(rubric, settled, settled_gold, ruled, frozenset(history.present.models))
-        held_out = with_truth.filter(pc.invert(pc.is_in(with_truth, in_force.development)))
+        held_out = not_among(with_truth, in_force.development)
         failed = settled.grader[labels.having("no_grade")]
         graded = Graded(
             labels=built,
@@ -111,7 +113,7 @@ def ingest(plan: Plan, problems: Problems | None = None) -> Ingested:
         for role, ids in (("gold", settled_gold.items), ("decisions", ruled.items)):
             found += notices.unmatched(role, ids, settled.items)
         found += [*notices.similar("item", settled.items), *notices.similar("grader", settled.graders)]
-        found += notices.unknown_graders(plan.configuration, labels.written_grader.listed, bool(evidence.files))
+        found += notices.unknown_graders(plan.configuration, labels.written_grader.listed, bool(evidence.sheaf.files))
 
     lost, seen = lost_rows(history, row_hashes)
     sheaves = (labels.sheaf, gold.sheaf, decisions.sheaf, items.sheaf, development, evidence.sheaf)

@@ -1,5 +1,6 @@
 """Whether a kind of row, given under some key, means what it would mean under the present one."""
 
+from collections import Counter
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cache
@@ -73,6 +74,13 @@ class Meanings:
         if meant and meant <= counted.keys():
             return Standing.SAME
         return Standing.TWO_WORDINGS if meant & counted.keys() else Standing.OTHER
+
+    def unfrozen(self, kind: Ints, standing: Ints) -> Counter[tuple[str, str]]:
+        """Rows by grader and snapshot, where no configuration has frozen the snapshot."""
+        found: Counter[tuple[str, str]] = Counter()
+        for index, n in zip(*np.unique_counts(kind[standing == Standing.UNFROZEN]), strict=True):
+            found[str(self.kinds[index].grader), str(self.kinds[index].snapshot)] += int(n)
+        return found
 
     def is_newcomer(self, key: str) -> np.ndarray:
         """For each kind, whether it is a model's that has since been added beside all of that key's models."""

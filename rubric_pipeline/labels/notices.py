@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rubric_pipeline.config.configuration import Configuration
+from rubric_pipeline.labels.columns import not_among
 from rubric_pipeline.labels.labels import Labels
 from rubric_pipeline.records.history import History
 from rubric_pipeline.tables.labels import INVALID_REASONS
@@ -51,14 +52,13 @@ def awaiting(labels: Labels) -> Iterator[Notice]:
 
 def unmatched(role: str, ids: pa.Array, graded: pa.Array) -> Iterator[Notice]:
     """Ids of gold, decisions or items that no label has."""
-    matched = graded.filter(pc.is_in(graded, ids)) if len(ids) else ids
-    strays = ids.filter(pc.invert(pc.is_in(ids, matched)))
+    strays = not_among(ids, graded)
     if not len(strays) or not len(graded):
         return
     message = (
         f"{len(strays):,} of the {len(ids):,} item ids in {role} match no label, such as {_quoted(strays.sort())}."
     )
-    others = graded.filter(pc.invert(pc.is_in(graded, ids)))
+    others = not_among(graded, ids)
     alike = others.filter(pc.is_in(_folded(others), _folded(strays)))
     if len(alike):
         message += f" The labels have {_quoted(alike)}, which differ from them only by case or spaces."

@@ -35,11 +35,11 @@ def settings_of(rules: Rules, held_out: HeldOut) -> dict[str, Any]:
     return rules.model_dump() | held_out.model_dump(include={"equivalence", "abstentions"})
 
 
-def rules_in_force(history: History, items: pa.Array, development: pa.Array) -> InForce:
-    """`items` are those with ground truth, development items included."""
+def rules_in_force(history: History, items: pa.Array, hashes: Hashes, development: pa.Array) -> InForce:
+    """`items` are those with ground truth, development items included, and `hashes` are theirs."""
     evaluator = history.configuration.evaluator
     rules, held_out = evaluator.release, evaluator.held_out
-    hashes, tuned_on = hash_values(items), distinct(hash_values(development))
+    tuned_on = distinct(hash_values(development))
     is_left_out = is_among(hashes, tuned_on)
     ordered = np.sort(hashes)
     registrations = sorted(

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rubric_pipeline.arrays import Flags, Ints, narrowest
+from rubric_pipeline.arrays import Flags, Ints, narrowest, stable_order
 from rubric_pipeline.config.rubric import Dimension
 from rubric_pipeline.config.source import Role
 from rubric_pipeline.labels import repeats
@@ -63,8 +63,6 @@ class ScoredRows:
             model = Coded(np.where(is_excluded, -1, model.codes), model.values)
 
         self.reason = np.full(sheaf.n_rows, KEPT, np.int8)
-        self.unfrozen: Counter[tuple[str, str]] = Counter()
-        """Rows by grader and snapshot, where no configuration has frozen the snapshot."""
         reason_read = as_read.map(REASONS.index, KEPT, np.int8)
         self._set_aside_other_conditions(version, model, reason_read == REASONS.index("blank"))
         self.exclude(is_excluded, "excluded_grader")
@@ -83,8 +81,8 @@ class ScoredRows:
     def answers(self, dimension: Dimension, item: Ints, grader: Ints) -> Answers:
         """Settles repeats on a dimension. `item` and `grader` number each row's ids, from -1 for none."""
         rows = np.flatnonzero(self.dimension.having(dimension.key) & self.having(None, "not_applicable"))
-        cell = item[rows].astype(np.int64) * (int(grader.max(initial=0)) + 2) + grader[rows]
-        order = np.argsort(cell, kind="stable")
+        cell = item[rows].astype(np.int64) * (int(grader.max(initial=0)) + 2) + grader[rows] + 1
+        order = stable_order(cell)
         rows, cell = rows[order].astype(narrowest(len(self.reason))), cell[order]
         is_next_same = cell[1:] == cell[:-1]
         if is_next_same.any():
@@ -143,9 +141,7 @@ class ScoredRows:
         )
         (standing,) = self.attributed.standings
         self.attributed.standings.clear()
-        for index, n in enumerate(np.bincount(kind[standing == Standing.UNFROZEN])):
-            self.unfrozen[str(found[index][0]), str(found[index][3])] += int(n)
-        self.unfrozen = +self.unfrozen
+        self.unfrozen = meanings.unfrozen(kind, standing)
         self.exclude((standing != Standing.SAME) & (standing != Standing.IMPOSSIBLE), "other_conditions")
 
     def _exclude_faults(self, as_read: Ints) -> None:

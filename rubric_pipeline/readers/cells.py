@@ -35,6 +35,8 @@ _REASON_WORDS = {
 _REASONS = {word: reason for reason, words in _REASON_WORDS.items() for word in words}
 _ERROR_MESSAGE = re.compile(r"(?:api )?error(?::| [0-9]{3}\b)|no grade:")
 _LONGEST_SCORE = 1000
+_ZERO = pa.scalar(0.0)
+"""Adding it makes -0 into 0."""
 
 
 @lru_cache(maxsize=4096)
@@ -87,7 +89,7 @@ class Scores:
         if is_number.false_count:
             cells = self._with_points(pc.utf8_trim_whitespace(cells))
             is_number = pc.match_substring_regex(cells, f"^{_NUMBER}$")
-        numbers = pc.add(pc.if_else(is_number, cells, None).cast(pa.float64()), 0.0)
+        numbers = pc.add(pc.if_else(is_number, cells, None).cast(pa.float64()), _ZERO)
         is_other = pc.invert(pc.is_finite(numbers).fill_null(False))
         if self._coded_numbers:
             is_other = pc.or_(is_other, pc.is_in(numbers, pa.array(list(self._coded_numbers))))

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 TEXT = pa.dictionary(pa.int32(), pa.string())
+_NOTHING = pa.scalar("")
 
 
 def _join(codes: pa.Array, values: pa.Array) -> pa.DictionaryArray:
@@ -40,8 +41,12 @@ def recoded(column: pa.DictionaryArray, values: pa.Array) -> pa.DictionaryArray:
 
 def without_blanks(column: pa.DictionaryArray) -> pa.DictionaryArray:
     """Null in place of text that is empty or all spaces."""
-    is_blank = pc.or_(pc.utf8_is_space(column.dictionary), pc.equal(column.dictionary, ""))
-    return recoded(column, pc.if_else(is_blank, None, column.dictionary)) if is_blank.true_count else column
+    return without(column, pc.or_(pc.utf8_is_space(column.dictionary), pc.equal(column.dictionary, _NOTHING)))
+
+
+def without(column: pa.DictionaryArray, is_dropped: pa.BooleanArray) -> pa.DictionaryArray:
+    """Null in place of the distinct values that are marked."""
+    return recoded(column, pc.if_else(is_dropped, None, column.dictionary)) if is_dropped.true_count else column
 
 
 def compacted(column: pa.DictionaryArray) -> pa.DictionaryArray:

@@ -8,7 +8,16 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from rubric_pipeline.readers.cells import Scores, may_be_thousands, slug
-from rubric_pipeline.readers.coded import codes_of, compacted, constant, from_codes, is_empty, overwritten, recoded
+from rubric_pipeline.readers.coded import (
+    codes_of,
+    compacted,
+    constant,
+    from_codes,
+    is_empty,
+    overwritten,
+    recoded,
+    without,
+)
 from rubric_pipeline.readers.grid import WHOLE, Batch, Grid
 from rubric_pipeline.readers.layout import SUMMARY, Layout
 from rubric_pipeline.readers.names import Names
@@ -71,7 +80,7 @@ class _Reader:
         columns = {name: batch.column(position) for name, position in layout.positions.items()}
         columns |= {name: constant(value, len(batch)) for name, value in layout.constants.items()}
         for name in (*self.time_fields, *({"confidence"} & columns.keys())):
-            cells = recoded(columns[name], _without_null_words(columns[name].dictionary))
+            cells = without(columns[name], pc.is_in(columns[name].dictionary, _NO_VALUE))
             if name == "confidence":
                 columns[name] = recoded(cells, Scores({}, self.decimal or ",").of_cells(cells.dictionary)[0])
             else:
@@ -147,12 +156,13 @@ class _Reader:
     def _proved_date_order(self) -> str | None:
         proved: set[str] = set()
         doubt = None
-        for batch in self.grid.batches:
-            for column in (batch.column(self.layout.positions[name]) for name in self.time_fields):
-                orders, date = date_orders(column.dictionary)
-                proved |= orders
-                if date and not doubt:
-                    doubt = date, _first_line(batch.lines, column, date)
+        positions = [self.layout.positions[name] for name in self.time_fields]
+        columns = [(batch, batch.column(position)) for batch in self.grid.batches for position in positions]
+        found = in_threads(date_orders, (column.dictionary for _, column in columns))
+        for (batch, column), (orders, date) in zip(columns, found, strict=True):
+            proved |= orders
+            if date and not doubt:
+                doubt = date, _first_line(batch.lines, column, date)
         if doubt is None:
             return None
         if len(proved) != 1:
@@ -169,17 +179,14 @@ class _Reader:
     def _check_holds_times(self, name: str) -> None:
         """A column of durations called `time` would otherwise make every row unreadable."""
         position = self.layout.positions[name]
-        cells = _without_null_words(pa.array(self.grid.sample(position, 100), pa.string())).drop_null()
+        cells = pa.array(self.grid.sample(position, 100), pa.string())
+        cells = cells.filter(pc.invert(pc.is_in(cells, _NO_VALUE)))
         if len(cells) > 1 and times(cells, self.date_order).null_count == len(cells):
             raise self.request.refusal(
                 f"`{self.grid.headers[position]}` holds `{cells[0].as_py()[:40]}`, which is not a date.",
                 f'Write times as 2026-01-31 14:05, or add `columns: {{{name}: ""}}` to the source to leave it unread.',
                 self.grid.header_line,
             )
-
-
-def _without_null_words(cells: pa.Array) -> pa.Array:
-    return pc.if_else(pc.is_in(cells, _NO_VALUE), None, cells)
 
 
 def _set_aside(columns: Columns, rows: NDArray[np.bool_], reason: str) -> None:

@@ -39,6 +39,7 @@ _AFFIX = re.compile(r"^(?:score|rating|grade)_|_(?:score|rating|grade)$")
 _RANGE = re.compile(r"\s*[(\[]\s*-?\d+\s*(?:-|\u2013|to|\.\.)\s*\d+\s*[)\]]\s*$")
 
 
+@lru_cache(maxsize=4096)
 def _letters(name: str) -> str:
     return slug(name).replace("_", "")
 
@@ -83,6 +84,7 @@ class Names:
                 raise request.refusal(f"`columns` has `{ours}`, which is not a field of {request.role}.", remedy)
         self._renamed = {_letters(theirs): key for key, theirs in self.chosen_dimensions.items() if theirs}
         self.meanings = lru_cache(maxsize=1024)(self._meanings)
+        self.dimension = lru_cache(maxsize=1024)(self._dimension)
 
     def field(self, header: str) -> tuple[str, int] | None:
         """The field that a header names, leaving `columns` aside, and how surely."""
@@ -104,7 +106,7 @@ class Names:
             return name
         return self._renamed.get(_letters(name)) or self._keys.get(_letters(name))
 
-    def dimension(self, header: str) -> tuple[str, int] | None:
+    def _dimension(self, header: str) -> tuple[str, int] | None:
         """The dimension whose scores a column holds, and how surely: `Answer.tone` and `Tone score (1-5)` hold tone."""
         if _letters(header) in self._renamed:
             return self._renamed[_letters(header)], CHOSEN

@@ -66,7 +66,8 @@ def row_blocks(
         # A stray quote would swallow the rows up to the next one, which then stands in the middle of a cell.
         closing = marks_before[in_cell & (marks_before < len(starts))]
         closing = closing[stops[closing] < len(text)]
-        stray = closing[~np.isin(text[stops[closing]], [ord(dialect.delimiter), NEWLINE, _SPACE])]
+        after = text[stops[closing]]
+        stray = closing[(after != ord(dialect.delimiter)) & (after != NEWLINE) & (after != _SPACE)]
         if len(stray):
             opened = line + int(np.searchsorted(line_ends, starts[stray[0] - 1]))
             raise request.refusal("a quote opens a cell here and runs on into later rows.", remedy, opened)

@@ -39,6 +39,8 @@ def read_file(
 
 def _stacked(tables: list[pa.Table]) -> pa.Table:
     """One under another. A sheet may lack a column that others have."""
+    if len(tables) == 1:
+        return tables[0]
     kinds = {column.name: column.type for table in tables for column in table.schema}
     filled = [
         {

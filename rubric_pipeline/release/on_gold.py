@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rubric_pipeline.arrays import Flags, Ints
+from rubric_pipeline.arrays import Flags, Ints, tally
 from rubric_pipeline.config.evaluator import Rules
 from rubric_pipeline.labels.ingest import Graded
 from rubric_pipeline.labels.labels import Labels
@@ -76,15 +76,12 @@ def check_accuracy(labels: Labels, trial: GoldTrial, chosen: Flags, scope: Scope
 
 def _labels_by_item(labels: Labels) -> tuple[Ints, Ints]:
     """For each item, its labels from graders with too few gold items, and all its labels."""
-    n_gold = {
-        key: np.bincount(ratings.grader[~np.isnan(labels.gold[key])[ratings.item]], minlength=len(labels.graders))
-        for key, ratings in labels.ratings.items()
-    }
+    n_gold = {key: labels.with_gold(key).n_by_grader for key in labels.ratings}
     # Gold on one dimension says nothing of another, but one that no score depends on needs none of its own.
     needed, anywhere = {dimension.key for dimension in labels.rubric.scored}, np.max(list(n_gold.values()), axis=0)
     unchecked, given = np.zeros((2, len(labels.items)), np.int64)
     for key, ratings in labels.ratings.items():
         is_unchecked = (n_gold[key] if key in needed else anywhere) < MIN_GOLD_ITEMS_A_GRADER
-        given += np.bincount(ratings.item, minlength=len(given))
-        unchecked += np.bincount(ratings.item[is_unchecked[ratings.grader]], minlength=len(given))
+        given += tally(ratings.item, len(given))
+        unchecked += tally(ratings.by_graders(is_unchecked).item, len(given))
     return unchecked, given

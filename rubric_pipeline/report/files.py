@@ -9,12 +9,12 @@ from rubric_pipeline.report.results import Results
 from rubric_pipeline.report.summary import summary_json
 from rubric_pipeline.report.worklist import disputes_jsonl, queue_csv
 from rubric_pipeline.tables.declare import Tables
-from rubric_pipeline.threads import in_threads
+from rubric_pipeline.threads import together
 
 
 def report_files(tables: Tables, key: str) -> dict[str, bytes]:
     """The content of each file, by name."""
-    pages, worklist = in_threads(lambda make: make(), (partial(_pages, tables, key), partial(_worklist, tables)))
+    pages, worklist = together(partial(_pages, tables, key), partial(_worklist, tables))
     return pages | worklist
 
 

@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from rubric_pipeline.arrays import Ints
+from rubric_pipeline.arrays import Ints, distinct_rows
 from rubric_pipeline.labels.scored_rows import ITEM_REF
 from rubric_pipeline.readers.cells import slug
 from rubric_pipeline.report.results import arrow
@@ -50,8 +50,9 @@ def queue_csv(tables: Tables) -> bytes:
     ranks = labels["rank"].to_numpy()
     for key in keys:
         chosen = by_dimension.get(key, np.empty(0, np.int64))
+        by_item = pa.LargeListArray.from_arrays(_bounds(ranks[chosen], queue), scores.take(which[chosen]))
         columns += [
-            (f"{key} (graders)", _cells(_by_item(scores.take(which[chosen]), ranks[chosen], queue))),
+            (f"{key} (graders)", _cells(pc.binary_join(by_item, pa.scalar(", ", _TEXT)))),
             (key, empty),
         ]
     refs = pa.array([ITEM_REF + quote(item, safe="") for item in ids.to_pylist()], _TEXT)
@@ -65,16 +66,21 @@ def disputes_jsonl(tables: Tables) -> bytes:
     """One item a line, with every label on it."""
     queue, labels = tables["adjudication_queue"].head(WORKLIST_SIZE), tables["worklist"]
     distinct, which = _distinct(labels[["grader_id", "dimension", "score", "is_counted", "note"]])
-    objects = _by_item(_joined("{", *_members(distinct), "}").take(which), labels["rank"].to_numpy(), queue)
     texts = _texts(tables, arrow(queue["item_id"]).cast(_TEXT)).to_pandas().array
-    lines = _joined("{", *_members(queue.assign(text=texts)), ', "labels": [', objects, "]}\n")
-    return b"".join(lines.cast(pa.large_binary()).to_pylist())
+    objects, heads = _joined("{", *_members(distinct), "}"), _members(queue.assign(text=texts))
+    # The file may be a hundred megabytes of a few thousand pieces, so it is put together only once.
+    parts = [_joined(objects, ", "), _joined(objects, "]}\n"), _joined("{", *heads, ', "labels": [')]
+    pieces = pa.concat_arrays(parts).cast(pa.large_binary()).to_numpy(zero_copy_only=False)
+    bounds = _bounds(labels["rank"].to_numpy(), queue)
+    which[bounds[1:] - 1] += len(objects)
+    return b"".join(pieces[np.insert(which, bounds[:-1], 2 * len(objects) + np.arange(len(queue)))].tolist())
 
 
 def _distinct(rows: pd.DataFrame) -> tuple[pd.DataFrame, Ints]:
     """The distinct rows, which are far fewer, and each row's position among them."""
-    groups = rows.groupby(list(rows), sort=False, dropna=False, observed=True)
-    return groups.head(1), groups.ngroup().to_numpy()
+    codes = (each.array.codes if each.dtype == "category" else pd.factorize(each)[0] for _, each in rows.items())
+    example, which = distinct_rows((np.add(each, 1, dtype=np.int32) for each in codes), len(rows))
+    return rows.take(example), which
 
 
 def _statuses(tables: Tables, queue: pd.DataFrame) -> pa.Array:
@@ -96,17 +102,17 @@ def _each(column: pd.Series, write: Callable[[Any], str]) -> pa.Array:
 
 def _members(rows: pd.DataFrame) -> list[pa.Array | str]:
     """The parts of each row's JSON members. All but ASCII is escaped, so that no reader finds a line's end in one."""
-    return [part for name, column in rows.items() for part in (", ", f'"{name}": ', _each(column, json.dumps))][1:]
+    written = {name: _each(column, repr if column.dtype.kind in "if" else json.dumps) for name, column in rows.items()}
+    return [part for name, values in written.items() for part in (", ", f'"{name}": ', values)][1:]
 
 
 def _joined(*parts: pa.Array | str) -> pa.Array:
     return pc.binary_join_element_wise(*(pa.scalar(p, _TEXT) if isinstance(p, str) else p for p in (*parts, "")))
 
 
-def _by_item(parts: pa.Array, ranks: np.ndarray, queue: pd.DataFrame) -> pa.Array:
-    """For each item of the queue, its parts with commas between them. `ranks` says whose they are, and ascends."""
-    starts = np.append(np.searchsorted(ranks, queue["rank"].to_numpy()), len(ranks))
-    return pc.binary_join(pa.LargeListArray.from_arrays(starts, parts), pa.scalar(", ", _TEXT))
+def _bounds(ranks: Ints, queue: pd.DataFrame) -> Ints:
+    """Where each item's labels begin, and where the last end. `ranks` says whose they are, and ascends."""
+    return np.append(np.searchsorted(ranks, queue["rank"].to_numpy()), len(ranks))
 
 
 def _cells(texts: pa.Array) -> pa.Array:

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from rubric_pipeline.arrays import Flags, Ints
+from rubric_pipeline.arrays import Flags, Ints, distinct_rows, stable_order
 from rubric_pipeline.labels.ingest import Ingested
 from rubric_pipeline.labels.labels import Labels
 from rubric_pipeline.scores.outcome import DISPUTED
 from rubric_pipeline.scores.scoring import Scored
 from rubric_pipeline.tables.declare import Tables, frame
-from rubric_pipeline.tables.lists import name_lists, patterns
+from rubric_pipeline.tables.lists import name_lists
 from rubric_pipeline.tables.scores import ADJUDICATION_QUEUE, ITEM_TEXTS, WORKLIST, WORKLIST_SIZE
 
 
@@ -46,10 +46,10 @@ def adjudicate(ingested: Ingested, scored: Scored, anchor_pairs: pd.DataFrame) -
 
 
 def _reasons(keys: list[str], flips: Flags, gaps: Flags) -> pd.Categorical:
-    codes, distinct = patterns(np.concatenate([flips, gaps]))
+    example, codes = distinct_rows([*flips, *gaps], flips.shape[1])
     reasons = []
-    for marked in distinct:
-        causes = {"gate flip": list(compress(keys, marked)), "gap": list(compress(keys, marked[len(keys) :]))}
+    for flipped, apart in zip(flips[:, example].T.tolist(), gaps[:, example].T.tolist(), strict=True):
+        causes = {"gate flip": list(compress(keys, flipped)), "gap": list(compress(keys, apart))}
         reasons.append("; ".join(f"{cause} on {', '.join(where)}" for cause, where in causes.items() if where))
     return pd.Categorical(pd.array(reasons, dtype="str")).take(codes)
 
@@ -66,7 +66,7 @@ def _worklist(labels: Labels, notes: pd.Series, counted: list[Flags], first: Int
         )
         offset += len(ratings)
     item, grader, score, is_counted, row = map(np.concatenate, zip(*parts, strict=True))
-    order = np.argsort(rank[item], kind="stable")
+    order = stable_order(rank[item])
     columns = {
         "rank": rank[item[order]],
         "item_id": labels.item_ids(item[order]),

@@ -113,8 +113,12 @@ def _no_rows(dtype: Any) -> Any:
     return pd.arrays.ArrowExtensionArray(pa.nulls(0, dtype.pyarrow_dtype)) if is_arrow else pd.array([], dtype)
 
 
-def as_arrow(column: pd.Series) -> pa.Array:
+def as_arrow(column: pd.Series | pd.Index) -> pa.Array:
     """A column's values, with null for NaN. A coded column stays coded."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        codes = column.array.codes
+        indices = pa.array(codes, mask=codes < 0 if codes.min(initial=0) < 0 else None)
+        return pa.DictionaryArray.from_arrays(indices, as_arrow(column.dtype.categories), safe=False)
     values = pa.array(column.array, from_pandas=True)
     if isinstance(values, pa.ChunkedArray):
         return values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()

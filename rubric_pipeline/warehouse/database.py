@@ -35,6 +35,8 @@ def creating(folder: Path, is_large: bool) -> Iterator[Connection]:
     """
     options = f"STORAGE_VERSION 'v1.0.0', BLOCK_SIZE {2**18 if is_large else 2**14}, RECOVERY_MODE 'no_wal_writes'"
     with _attached(folder, options) as connection:
+        if not is_large:
+            connection.execute("SET threads = 1")  # Handing out many small tables costs more than it saves.
         yield connection
         # Closing would also checkpoint, but would swallow the error of a full disk.
         connection.execute("CHECKPOINT results")

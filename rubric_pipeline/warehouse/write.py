@@ -1,5 +1,6 @@
 """Writes a run's tables and files into a folder."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ import pyarrow as pa
 
 from rubric_pipeline.tables.catalogue import columns_of
 from rubric_pipeline.tables.declare import Tables, as_arrow
+from rubric_pipeline.threads import together
 from rubric_pipeline.warehouse.compact import compacted
 from rubric_pipeline.warehouse.database import Connection, creating, literal
 
@@ -16,6 +18,15 @@ _COMPACT_FROM = 50_000
 
 
 def write_run(folder: Path, key: str, tables: Tables, files: dict[str, bytes]) -> None:
+    together(partial(_write_database, folder, key, tables), partial(_write_files, folder, files))
+
+
+def _write_files(folder: Path, files: dict[str, bytes]) -> None:
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
+
+
+def _write_database(folder: Path, key: str, tables: Tables) -> None:
     run = tables["run"].iloc[0]
     with creating(folder, is_large=max(map(len, tables.values())) >= 10 * _COMPACT_FROM) as connection:
         connection.execute("BEGIN; CREATE SCHEMA stored")
@@ -24,8 +35,6 @@ def write_run(folder: Path, key: str, tables: Tables, files: dict[str, bytes]) -
             _write_table(connection, lookups, key, name, table)
         _write_gated_scores(connection, key, run["run_id"], list(run["hold_reasons"]))
         connection.execute("COMMIT")
-    for name, content in files.items():
-        (folder / name).write_bytes(content)
 
 
 class _Lookups:

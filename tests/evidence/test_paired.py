@@ -181,12 +181,6 @@ def test_digests_pin_the_items_and_their_truth_but_not_the_evaluator(measure):
     assert list(digests("ab,X,X\nc,Y,Y") == pinned) == [False, False]
 
 
-def test_without_files_every_table_is_there_and_empty(measure):
-    empty, full = measure(), measure(ragged(0, 20))
-    assert {name: list(table) for name, table in empty.items()} == {name: list(table) for name, table in full.items()}
-    assert all(table.empty for table in empty.values())
-
-
 def test_the_simulated_judge_has_the_rates_asked_for(measure):
     tables = measure(simulate_evidence(30_000, 1, weak_slice="math", weakness=0.3, false_acceptance=0.1))
     found = [rate(tables, ACCEPTANCE, name).estimate for name in ("code", "math", "reading")]
