@@ -52,7 +52,7 @@ def step(group: str, table: str | None = None, **options: Any) -> Callable[[Call
     return declare
 
 
-def counted(result: Any, tables: Tables, name: str, **metadata: Any) -> dg.Output[Any]:
+def with_counts(result: Any, tables: Tables, name: str, **metadata: Any) -> dg.Output[Any]:
     """The result, with the row count of the asset's table and of the others that the step made."""
     others = {other: len(table) for other, table in tables.items() if other != name}
     return dg.Output(

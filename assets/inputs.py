@@ -7,7 +7,7 @@ import dagster as dg
 from rubric_pipeline.labels.ingest import ingest
 from rubric_pipeline.records.plan import Plan
 
-from .declare import counted, step
+from .declare import step, with_counts
 from .resources import Request
 
 _WRITTEN = {
@@ -41,4 +41,4 @@ def labels(rubric: Plan) -> dg.Output[Any]:
     """Every other row read is in `excluded_labels`, with its file, line and reason."""
     ingested = ingest(rubric)
     digests = {f"{role}_digest": rubric.digest_of_role(role) for role in {file.role for file in rubric.files}}
-    return counted(ingested, ingested.tables, "labels", **digests)
+    return with_counts(ingested, ingested.tables, "labels", **digests)

@@ -33,6 +33,18 @@ def locked(path: Path, on_wait: Callable[[], None] = lambda: None) -> Iterator[N
         yield
 
 
+def is_locked(path: Path) -> bool:
+    from filelock import FileLock, Timeout
+
+    if not path.parent.is_dir():
+        return False
+    try:
+        with FileLock(path, blocking=False):
+            return False
+    except Timeout:
+        return True
+
+
 def partial_for(path: Path) -> Path:
     return path.with_name(f".{path.name}.{os.getpid()}{PARTIAL}")
 

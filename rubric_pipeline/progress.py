@@ -12,7 +12,7 @@ def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def counted(steps: Sequence[Step], doing: str, unit: str) -> Iterable[Step]:
+def with_bar(steps: Sequence[Step], doing: str, unit: str) -> Iterable[Step]:
     """The steps, with a bar on a terminal once they have taken a second."""
     if len(steps) < 2:
         return steps

@@ -66,12 +66,12 @@ def simulate(
     Example:
       rubric-pipeline simulate --outdir trial --generous g1 --guesser g2 --confuse g3=clarity:3
     """
-    from rubric_pipeline.simulation.files import Plan, write_simulation
+    from rubric_pipeline.simulation.files import Recipe, write_simulation
 
-    plan = Plan(
+    recipe = Recipe(
         items, min(items, 100) if gold is None else gold, graders, graders_per_item, groups, noise, seed, defects
     )
-    written = write_simulation(outdir, rubric, plan)
+    written = write_simulation(outdir, rubric, recipe)
     click.echo(f"Wrote simulated labels to {outdir}. {written.note.name} says what was planted. Next:", err=True)
     gold_option = ["--gold", written.gold] if written.gold else []
     words = ["--rubric", written.rubric, "--labels", written.labels, *gold_option, "--outdir", outdir / "report"]

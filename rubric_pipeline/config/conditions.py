@@ -45,8 +45,8 @@ class Conditions(Strict):
         """What a model's answer depends on."""
         return digest_of(["model", self.wording, entry and entry.digest, self.of_generator()])
 
-    def of_label(self, grader: str | None, dimension: str) -> str | None:
-        entry = self.models.get(grader or "")
+    def of_score(self, entry: FrozenModel | None, dimension: str) -> str | None:
+        """What a score depends on: that model's, or with no entry a person's."""
         return self.of_model(entry) if entry else self.of_person(dimension)
 
     def is_alike(self, other: "Conditions") -> bool:

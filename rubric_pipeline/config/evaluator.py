@@ -98,6 +98,11 @@ class Rules(Strict):
     max_error_given_generator_error: Share | None = None
 
 
+def is_floor(rule: str) -> bool:
+    """Whether a rule's figure must stay above its limit. All others must stay below."""
+    return rule.startswith("min_")
+
+
 class Evaluator(Strict):
     """A panel of people, one model judge, or a mix."""
 

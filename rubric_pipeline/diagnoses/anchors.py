@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from rubric_pipeline.arrays import Floats, Ints
 from rubric_pipeline.diagnoses.anchor_verdict import Named, Verdict, judge_anchors
+from rubric_pipeline.diagnoses.columns import stacked
 from rubric_pipeline.labels.labels import Labels
 from rubric_pipeline.ratings import Ratings
 from rubric_pipeline.stats.confusions import pool
@@ -26,31 +27,25 @@ Columns = dict[str, Any]
 
 def diagnose_anchors(labels: Labels) -> Tables:
     """`anchor_pairs`, `anchor_verdicts` and `score_counts`, in the rubric's order of dimensions."""
-    found = list(in_threads(partial(_diagnose, labels), labels.rubric.keys))
-    pairs, verdicts, counts = ([each for each in column if each] for column in zip(*found, strict=True))
+    keys = labels.rubric.keys
+    pairs, verdicts, counts = zip(*in_threads(partial(_diagnose, labels), keys), strict=True)
+    paired = {key: each for key, each in zip(keys, pairs, strict=True) if each}
     return {
-        "anchor_pairs": frame(ANCHOR_PAIRS, _joined(pairs) if pairs else ()),
+        "anchor_pairs": frame(ANCHOR_PAIRS, stacked(paired) if paired else ()),
         "anchor_verdicts": frame(ANCHOR_VERDICTS, verdicts),
-        "score_counts": frame(SCORE_COUNTS, _joined(counts)),
+        "score_counts": frame(SCORE_COUNTS, stacked(dict(zip(keys, counts, strict=True)))),
     }
 
 
 def _diagnose(labels: Labels, key: str) -> tuple[Columns, Columns, Columns]:
     ratings = labels.ratings[key]
     verdict = judge_anchors(ratings, labels.gold[key], len(labels.rubric.keys))
-    counts = _score_counts(key, ratings)
+    counts = _score_counts(ratings)
     pairs = {} if ratings.is_continuous else _pairs(labels, key, verdict)
     return pairs, _verdict_row(key, verdict, ratings, counts["n"]), counts
 
 
-def _joined(parts: list[Columns]) -> Columns:
-    def join(columns: list[Any]) -> Any:
-        return pa.concat_arrays(columns) if isinstance(columns[0], pa.Array) else np.concatenate(columns)
-
-    return {name: join([part[name] for part in parts]) for name in parts[0]}
-
-
-def _score_counts(key: str, ratings: Ratings) -> Columns:
+def _score_counts(ratings: Ratings) -> Columns:
     n, score = ratings.n_by_point, ratings.values
     score_to = np.full(len(score), np.nan)
     if ratings.is_continuous:
@@ -58,7 +53,7 @@ def _score_counts(key: str, ratings: Ratings) -> Columns:
         edges = np.array([float(f"{edge:.12g}") for edge in np.linspace(score[0], score[-1], _BINS + 1)])
         n = np.bincount(np.searchsorted(edges[1:-1], score, side="right"), n, _BINS).astype(np.int64)
         score, score_to = edges[:-1], edges[1:]
-    return {"dimension": np.full(len(n), key, dtype=object), "score": score, "score_to": score_to, "n": n}
+    return {"score": score, "score_to": score_to, "n": n}
 
 
 def _verdict_row(key: str, verdict: Verdict, ratings: Ratings, counts: Ints) -> Columns:
@@ -106,7 +101,6 @@ def _pairs(labels: Labels, key: str, verdict: Verdict) -> Columns:
     null_reason[~np.isnan(step)] = None
     null_reason[swaps.pairs[low, high] == 0] = "no item with two labels was given either point"
     return {
-        "dimension": np.full(len(low), key, dtype=object),
         "low": ratings.values[low],
         "high": ratings.values[high],
         "swaps": swaps.swaps[low, high],

@@ -13,6 +13,7 @@ from rubric_pipeline.ratings import Ratings
 from rubric_pipeline.stats.accuracy import accuracy
 from rubric_pipeline.stats.association import MIN_ITEMS
 from rubric_pipeline.stats.groups import grader_groups
+from rubric_pipeline.stats.panel import MIN_PANEL
 from rubric_pipeline.stats.references import against_gold, against_panel
 from rubric_pipeline.stats.traits import Comparison, compare, disqualifications, traits
 from rubric_pipeline.tables.calibration import CALIBRATION, DISQUALIFYING, FINDINGS, GRADER_GROUPS, NO_FINDING
@@ -21,8 +22,6 @@ from rubric_pipeline.tables.lists import name_lists
 from rubric_pipeline.threads import for_each
 
 _REFERENCES = ("gold", "panel")
-_MIN_PANEL = 3
-"""Of two graders who differ, nothing says which one is off."""
 
 
 @dataclass(frozen=True)
@@ -90,7 +89,7 @@ def _grader_columns(
     columns = _columns(ratings, gold, "gold", np.ones(len(group), dtype=bool))
     if panel is not None:
         n_panel = panel.comparison.tables.n
-        has_peers = np.bincount(group + 1)[group + 1] >= _MIN_PANEL
+        has_peers = np.bincount(group + 1)[group + 1] >= MIN_PANEL
         is_enough = has_peers & (n_panel >= MIN_ITEMS)
         uses_panel = (n_gold < MIN_ITEMS) & (is_enough | ((n_gold == 0) & (n_panel > 0)))
         for name, column in _columns(ratings, panel, "panel", has_peers).items():

@@ -1,6 +1,5 @@
 """A row of `changes`, and what the tests that make one have in common."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +7,6 @@ import numpy as np
 LEVEL, LEVEL_OF_SHIFTS = 0.001, 0.008
 """The chance that a family of tests names anything on a steady panel's night. Ten families have the first. A grader's
 shift against gold, which matters most and has the fewest labels, has the second. Together they are under 2%."""
-_NAMES_SHOWN = 5
 
 
 @dataclass(frozen=True)
@@ -25,9 +23,3 @@ class Change:
     n_newest: int | None = None
     earlier: float | None = None
     newest: float | None = None
-
-
-def some_of(names: Sequence[str]) -> str:
-    """Such as "a, b and c", or "a, b, c, d, e and 7 more"."""
-    shown = list(names[:_NAMES_SHOWN]) + [f"{len(names) - _NAMES_SHOWN:,} more"] * (len(names) > _NAMES_SHOWN)
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

@@ -7,15 +7,15 @@ import numpy as np
 from scipy.special import bdtr
 
 from rubric_pipeline.arrays import Flags, Ints
-from rubric_pipeline.drift.change import LEVEL, LEVEL_OF_SHIFTS, Change, some_of
+from rubric_pipeline.drift.change import LEVEL, LEVEL_OF_SHIFTS, Change
 from rubric_pipeline.drift.errors import Errors, Scans, common_unit, scan_errors
 from rubric_pipeline.drift.timeline import Sample, Timeline
 from rubric_pipeline.labels.labels import Labels
-from rubric_pipeline.stats.panel import panel_of
+from rubric_pipeline.phrases import listed
+from rubric_pipeline.stats.panel import MIN_PANEL, panel_of
 
 _LEAST_SHIFT, _LEAST_RISE = 0.3, 0.2
 """In steps. With enough labels any change is more than chance, and a smaller one than this alters no decision."""
-_MIN_PANEL = 3
 _ROUNDS_AGAINST_THE_PANEL = 3
 _MOST_ROWS = 50
 
@@ -48,7 +48,7 @@ def drifting_graders(timeline: Timeline) -> list[Change]:
     changes = [_described(timeline, *each) for each in found[:_MOST_ROWS]]
     if others := [labels.graders[each.grader] for each, _, _ in found[_MOST_ROWS:]]:
         remedy = "So many at once point to a common cause: check the instructions, the tool and the newest gold."
-        changes.append(Change("grader", f"{len(others):,} more graders drifted: {some_of(others)}.", remedy))
+        changes.append(Change("grader", f"{len(others):,} more graders drifted: {listed(others, 6)}.", remedy))
     return changes
 
 
@@ -58,7 +58,7 @@ def _against_panel(sample: Sample, is_left: Flags) -> dict[str, Errors]:
         ratings = everyone.by_graders(is_left)
         if ratings.metric != "nominal" and len(ratings) and len(sample.starts):
             panel = panel_of(ratings)
-            if not panel.is_weak and panel.is_kept.sum() >= _MIN_PANEL:
+            if not panel.is_weak and panel.is_kept.sum() >= MIN_PANEL:
                 errors[key] = Errors.of(ratings, panel.reference(ratings), sample.band[key][is_left[everyone.grader]])
     return errors
 
@@ -66,7 +66,7 @@ def _against_panel(sample: Sample, is_left: Flags) -> dict[str, Errors]:
 def _has_peers(drift: _Drift) -> bool:
     """Of two graders who part, nothing says which one moved."""
     found = drift.scans.by_dimension[drift.key]
-    return bool(np.count_nonzero(found.n_newest[:, drift.window]) >= _MIN_PANEL)
+    return bool(np.count_nonzero(found.n_newest[:, drift.window]) >= MIN_PANEL)
 
 
 def _drifts(labels: Labels, errors: dict[str, Errors], sample: Sample, level_of_shifts: float) -> list[_Drift]:
@@ -110,7 +110,7 @@ def _described(timeline: Timeline, drift: _Drift, sample: Sample, reference: str
         (f"mean score less {reference}", "+") if drift.direction else (f"mean distance from {reference}", "")
     )
     finding = (
-        f"{name} has become {became} on {some_of(keys)} {timeline.since_in_words(start)}. "
+        f"{name} has become {became} on {listed(keys, 6)} {timeline.since_in_words(start)}. "
         f"Their {measure}{'' if dimension else ', over all dimensions,'} went from {earlier:{sign}z.2f} {unit} on "
         f"{n_earlier:,} items to {newest:{sign}z.2f} on {n_newest:,}."
     )
@@ -143,7 +143,7 @@ def rescoring_graders(labels: Labels, rescored: Ints) -> Iterator[Change]:
         name, rows = labels.graders[grader], np.flatnonzero(is_named[:, grader])
         keys = [labels.rubric.keys[row] for row in rows]
         finding = (
-            f"{name} scores the same items differently than in the previous run, on {some_of(keys)}: "
+            f"{name} scores the same items differently than in the previous run, on {listed(keys, 6)}: "
             f"{higher[rows, grader].sum():,} scores went up and {lower[rows, grader].sum():,} went down."
         )
         remedy = "If these are not corrections, find out what changed for this grader between the two rounds."

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from rubric_pipeline.arrays import Flags
-from rubric_pipeline.config.evaluator import Rules
+from rubric_pipeline.arrays import Flags, flags_at
+from rubric_pipeline.config.evaluator import Rules, is_floor
 from rubric_pipeline.drift.change import LEVEL, Change
 from rubric_pipeline.drift.errors import Errors, common_unit, scan_errors
 from rubric_pipeline.drift.timeline import Timeline
@@ -80,7 +80,7 @@ def _failures(timeline: Timeline, scored: Scored, rules: Rules, start: int) -> l
     for own, earlier in zip(checks, _by_themselves(timeline, scored, rules, start, is_newest=False)[1], strict=True):
         if own.passed or own.estimate is None:
             continue
-        sign = 1 if own.rule.startswith("max_") else -1
+        sign = -1 if is_floor(own.rule) else 1
         best, worst = (own.low, earlier.high) if sign > 0 else (own.high, earlier.low)
         is_apart = best is not None and worst is not None and sign * best > sign * worst
         if sign * own.estimate > sign * getattr(rules, own.rule) or (is_apart and n_items >= rules.min_items):
@@ -96,15 +96,14 @@ def _by_themselves(
     Where such an item has none on some dimension, its other labels stand in for its verdict, though not for kappa.
     """
     labels, votes, trial = timeline.labels, scored.votes, scored.trial
-    is_drawn = timeline.of_gold.items
+    sampled = np.flatnonzero(timeline.of_gold.items)
     chosen: list[Flags] = []
     ratings = []
     for every, batch, counted in zip(votes.ratings, timeline.batch.values(), votes.counted, strict=True):
-        rows = is_drawn[every.item]
-        drawn = every.where(rows)
+        rows = every.rows_of(sampled)
+        drawn = every.take(rows)
         is_own = ((batch[rows] >= start) == is_newest) & counted[drawn.grader]
-        has_own = np.zeros(votes.n_items, bool)
-        has_own[drawn.item[is_own]] = True
+        has_own = flags_at(drawn.item[is_own], votes.n_items)
         ratings.append(drawn.where(is_own | ~has_own[drawn.item]))
         chosen.append(has_own[trial.items])
     scores = [consensus(each.by_graders(counted)) for each, counted in zip(ratings, votes.counted, strict=True)]

@@ -17,7 +17,7 @@ from rubric_pipeline.labels.ingest import Ingested
 from rubric_pipeline.records.entries import RunRecord
 from rubric_pipeline.records.plan import Plan
 from rubric_pipeline.warehouse.database import Connection, reading
-from rubric_pipeline.warehouse.layout import DATABASE, run_folder
+from rubric_pipeline.warehouse.layout import published, run_folder
 
 _OTHER_SETTINGS = (
     "The configuration changed in policy alone: a weight, a gate, the threshold or another setting of the rubric."
@@ -46,11 +46,10 @@ class Preview:
 
 def preview_run(plan: Plan, execute: Callable[[Plan], dict[str, Any]]) -> Preview:
     """`execute` gives the graph's results, by asset, as far as the release decision."""
-    configuration, history = plan.configuration, plan.history
-    last = history.records.last_run(history.last_key) if history.last_key else None
+    configuration, last = plan.configuration, plan.history.last_run
     found = Preview(configuration.name, last.key if last else None, configuration.key, last.status if last else None)
-    folder = run_folder(configuration.project, last.key, last.run_id) if last else None
-    with reading(folder) if folder and (folder / DATABASE).is_file() else nullcontext() as connection:
+    folder = published(run_folder(configuration.project, last.key, last.run_id)) if last else None
+    with reading(folder) if folder else nullcontext() as connection:
         if last:
             found.edits = _edits(plan, last, connection)
             if connection and not found.edits:

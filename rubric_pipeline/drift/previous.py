@@ -8,10 +8,9 @@ import numpy as np
 from rubric_pipeline.arrays import Flags
 from rubric_pipeline.config.conditions import Conditions
 from rubric_pipeline.labels.labels import Labels
-from rubric_pipeline.records.entries import RunRecord
+from rubric_pipeline.records.entries import RunRecord, run_id_at
 from rubric_pipeline.records.history import History
-from rubric_pipeline.warehouse.database import Connection
-from rubric_pipeline.warehouse.layout import DATABASE, run_folder, runs_of
+from rubric_pipeline.warehouse.layout import published, run_folder, runs_of
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,7 @@ def previous_run(history: History) -> Previous | None:
     keys = list(dict.fromkeys(change.key for change in reversed(history.changes)))
     runs = (continuing(history, record) for key in keys if (record := history.records.last_run(key)))
     # A run made between a rewording and its carry-over set labels aside, and so forgot when they came.
-    stated = [(f"{each.at:%Y%m%d-%H%M%S-%f}", each) for each in history.carry_overs() if each.from_key in keys]
+    stated = [(run_id_at(each.at), each) for each in history.carry_overs() if each.from_key in keys]
     last = None
     for run in runs:
         last = last or run
@@ -53,15 +52,10 @@ def continuing(history: History, record: RunRecord) -> Previous:
     dimensions = [key for key in new.wording if old.of_person(key) in history.carried_to(new.of_person(key))]
     models = [name for name in new.models if _of_model(old, name) in history.carried_to(_of_model(new, name))]
     folder = run_folder(history.configuration.project, record.key, record.run_id)
-    found = folder if (folder / DATABASE).is_file() else max(runs_of(folder.parent), default=None)
+    found = published(folder) or max(runs_of(folder.parent), default=None)
     is_alike = (len(dimensions), len(models)) == (len(new.wording), len(new.models))
     return Previous(record, found, dimensions, models, is_alike)
 
 
 def _of_model(conditions: Conditions, name: str) -> str:
     return conditions.of_model(conditions.models.get(name))
-
-
-def has_table(connection: Connection, name: str) -> bool:
-    query = "SELECT count(*) FROM information_schema.tables WHERE table_name = ?"
-    return bool(connection.execute(query, [name]).fetchall()[0][0])

@@ -11,7 +11,7 @@ from rubric_pipeline.arrays import Floats, Ints, starts_run
 from rubric_pipeline.ratings import Ratings
 from rubric_pipeline.stats.alpha import Coincidences
 from rubric_pipeline.stats.differences import clustered_share
-from rubric_pipeline.stats.intervals import Estimate, ratio, wilson
+from rubric_pipeline.stats.intervals import Estimate, ratio, share_of
 from rubric_pipeline.stats.kappa import weighted_kappa
 from rubric_pipeline.stats.pairs import point_counts
 from rubric_pipeline.warehouse.database import Connection
@@ -102,10 +102,7 @@ class Published:
             yield Subject("kappa", row["dimension"]), kappa
         for measure, counted in _ON_GOLD.items():
             counts = self._counts("gold_verdicts", *counted)
-            some, n = counts[1].sum(), counts[2].sum()
-            low, high = wilson(some, n)
-            found = Estimate(some / n, float(low), float(high)) if n else Estimate(reason="0 of 0 items")
-            yield Subject(measure), Figure(found, partial(_shares, *counts))
+            yield Subject(measure), Figure(share_of(counts[1].sum(), counts[2].sum()), partial(_shares, *counts))
 
     def _evidence(self) -> Iterator[tuple[Subject, Figure]]:
         for row in self._rows("FROM evidence_metrics"):

@@ -12,7 +12,7 @@ from rubric_pipeline.drift.graders import drifting_graders, rescoring_graders
 from rubric_pipeline.drift.items import NewestItems
 from rubric_pipeline.drift.newest import RULE, inherited_hold, judge_newest, later_labels_pass
 from rubric_pipeline.drift.panel import graders_gone, panel_changes
-from rubric_pipeline.drift.previous import Previous, has_table, previous_run
+from rubric_pipeline.drift.previous import Previous, previous_run
 from rubric_pipeline.drift.timeline import Timeline
 from rubric_pipeline.drift.trend import earlier_trend, kappas_against_gold
 from rubric_pipeline.errors import InputError
@@ -94,8 +94,6 @@ def _read_past(ingested: Ingested, previous: Previous | None) -> _Past | None:
     labels = ingested.graded.labels
     try:
         with reading(previous.folder) as connection:
-            if not has_table(connection, "arrivals"):
-                return None
             graders = connection.execute("SELECT grader_id FROM graders WHERE n_labels > 0").fetchall()
             # Only a hold that was itself inherited has no `since`.
             inherited = connection.execute("FROM changes WHERE kind = ? AND since IS NULL", [RULE]).fetchall()

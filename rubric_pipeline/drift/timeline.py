@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from rubric_pipeline.arrays import Flags, Ints, narrowest
+from rubric_pipeline.arrays import Flags, Ints, flags_at, look_up, narrowest, tally
 from rubric_pipeline.drift.arrivals import Arrivals, first_of_items
 from rubric_pipeline.labels.columns import NO_TIME
 from rubric_pipeline.labels.labels import Labels
@@ -50,9 +50,8 @@ class Timeline:
         if is_dated:
             moments, batch = _by_day(arrivals, time)
         elif len(moments) > 1:
-            is_used = np.zeros(len(moments), bool)
-            is_used[batch] = True
-            moments, batch = moments[is_used], (np.cumsum(is_used) - 1).astype(batch.dtype)[batch]
+            is_used = flags_at(batch, len(moments))
+            moments, batch = moments[is_used], look_up((np.cumsum(is_used) - 1).astype(batch.dtype), batch)
         ends = np.cumsum([len(each) for each in labels.ratings.values()])
         return cls(labels, moments, dict(zip(labels.ratings, np.split(batch, ends[:-1]), strict=True)), bool(is_dated))
 
@@ -83,12 +82,12 @@ class Timeline:
         """The labels that have a gold score."""
         ratings, batch = {}, {}
         for key, each in self.labels.ratings.items():
-            is_checked = (~np.isnan(self.labels.gold[key]))[each.item]
-            ratings[key], batch[key] = each.where(is_checked), self.batch[key][is_checked]
+            rows = each.rows_of(np.flatnonzero(~np.isnan(self.labels.gold[key])))
+            ratings[key], batch[key] = each.take(rows), self.batch[key][rows]
         return self._sample(ratings, batch)
 
     def _sample(self, ratings: dict[str, Ratings], batch: dict[str, Ints]) -> Sample:
-        sizes = np.sum([np.bincount(each, minlength=len(self.moments)) for each in batch.values()], axis=0)
+        sizes = np.sum([tally(each, len(self.moments)) for each in batch.values()], axis=0)
         starts = window_starts(sizes)
         band = np.searchsorted(starts, np.arange(len(sizes)), side="right").astype(np.int8)
         in_band = np.bincount(band, sizes)
@@ -99,9 +98,9 @@ class Timeline:
         draw = np.random.default_rng(_SEED_OF_THE_SAMPLE).random(len(self.labels.items), np.float32)
         items = np.zeros(len(draw), bool)
         for key, each in ratings.items():
-            items[each.item[draw[each.item] < share[batch[key]]]] = True
-        kept = {key: items[each.item] for key, each in ratings.items()}
-        sampled = {key: each.where(kept[key]) for key, each in ratings.items()}
+            items[each.item[look_up(draw, each.item) < look_up(share, batch[key])]] = True
+        kept = {key: each.rows_of(np.flatnonzero(items)) for key, each in ratings.items()}
+        sampled = {key: each.take(kept[key]) for key, each in ratings.items()}
         return Sample(starts, items, sampled, {key: band[batch[key][kept[key]]] for key in ratings})
 
 

@@ -3,16 +3,15 @@
 import numpy as np
 import pandas as pd
 
-from rubric_pipeline.arrays import Flags
+from rubric_pipeline.arrays import Flags, flags_at
 from rubric_pipeline.errors import refusal
 from rubric_pipeline.evidence.cells import EMPTY
 from rubric_pipeline.evidence.rows import Rows
 from rubric_pipeline.evidence.set_aside import SetAside
 from rubric_pipeline.labels.columns import Coded
+from rubric_pipeline.phrases import examples
 from rubric_pipeline.tables.declare import frame
 from rubric_pipeline.tables.labels import EXCLUDED_LABELS, REASONS
-
-_EXAMPLES = 3
 
 
 def excluded_rows(rows: Rows, aside: SetAside) -> pd.DataFrame:
@@ -38,10 +37,7 @@ def unmatched_sources(rows: Rows) -> list[dict[str, str]]:
     sources = [source for source in np.unique(rows.source) if (rows.item.codes[rows.source == source] != EMPTY).any()]
     if len(sources) < 2:
         return []
-    has_item = np.zeros((len(sources), rows.n_items + 1), bool)
-    for has, source in zip(has_item, sources, strict=True):
-        has[rows.item.codes[rows.source == source]] = True
-    has_item = has_item[:, :-1]
+    has_item = np.array([flags_at(rows.item.codes[rows.source == source], rows.n_items) for source in sources])
     n_sources = has_item.sum(axis=0)
     notices = []
     for has, source in zip(has_item, sources, strict=True):
@@ -64,4 +60,4 @@ def unmatched_sources(rows: Rows) -> list[dict[str, str]]:
 
 
 def _examples(rows: Rows, which: Flags) -> str:
-    return ", ".join(map(repr, rows.item.values.take(np.flatnonzero(which)[:_EXAMPLES]).to_pylist()))
+    return examples(rows.item.values.filter(which))

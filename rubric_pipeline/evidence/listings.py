@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from rubric_pipeline.arrays import Flags, Ints
+from rubric_pipeline.arrays import Flags, Ints, flags_at
 from rubric_pipeline.evidence import cells
 from rubric_pipeline.evidence.cells import EMPTY, REJECT, RIGHT
 from rubric_pipeline.evidence.facts import marked
@@ -45,8 +45,7 @@ def listings(items: HeldOutItems) -> Tables:
 
     held = np.flatnonzero(~rows.is_development)
     later = first.revisions[np.lexsort((rows.answered_at[first.revisions], rows.item.codes[first.revisions]))]
-    revised, is_revised = rows.item.codes[later], np.zeros(rows.n_items, bool)
-    is_revised[revised] = True
+    revised = rows.item.codes[later]
     per_item = positions(held) | {
         "has_ground_truth": items.has_ground_truth[held],
         "answer_state": pd.Categorical.from_codes(first.state[held], ANSWER_STATES),
@@ -56,7 +55,7 @@ def listings(items: HeldOutItems) -> Tables:
         "confidence": Coded(first.confidence, rows.confidence.values).spread(rows.confidence.values, np.nan, held),
         "answered_at": first.answered_at[held].view("datetime64[us]"),
         "revealed_at": first.revealed_at[held].view("datetime64[us]"),
-        "is_revised": is_revised[held],
+        "is_revised": flags_at(revised, rows.n_items)[held],
     }
 
     differing = np.flatnonzero(_differs(items))

@@ -8,6 +8,7 @@ import pandas as pd
 from rubric_pipeline.arrays import Flags, Ints, tally
 from rubric_pipeline.evidence.cells import ACCEPT, EMPTY, RIGHT, WRONG
 from rubric_pipeline.evidence.held_out import HeldOutItems
+from rubric_pipeline.stats.differences import least_excess
 from rubric_pipeline.stats.intervals import ratio, wilson
 from rubric_pipeline.tables.declare import Tables, frame
 from rubric_pipeline.tables.evidence import ALL, EVIDENCE_METRICS, EVIDENCE_SLICES, METRICS, PAIRED_COUNTS
@@ -59,6 +60,7 @@ def paired_tables(items: HeldOutItems) -> Tables:
     is_unpaired = (first.has_answers & lacks_answer) | (has_generator & ~is_known)
     is_incomplete = is_missing | (is_checkable & is_unpaired)
     reasons = dict.fromkeys(filter(None, (why_uncompared, why_unjudged)))
+    excess = least_excess(*shared_errors, generator_alone, generator_alone + both_correct)
     error_low, error_high = wilson(n_counted - n_right, n_counted)
     return {
         "paired_counts": frame(
@@ -91,7 +93,7 @@ def paired_tables(items: HeldOutItems) -> Tables:
                 "error_rate": ratio(n_counted - n_right, n_counted),
                 "error_rate_low": error_low,
                 "error_rate_high": error_high,
-                "shares_errors": _exceeds(*shared_errors, generator_alone, generator_alone + both_correct),
+                "shares_errors": pd.arrays.BooleanArray(excess > 0, np.isnan(excess)),
             },
         ),
     }
@@ -116,10 +118,3 @@ def _metrics(names: np.ndarray, rates: Sequence[tuple[Ints, Ints, str]]) -> pd.D
             "reason": np.array([*reasons, None], object)[np.where(denominator > 0, -1, metric)],
         },
     )
-
-
-def _exceeds(k: Ints, n: Ints, other_k: Ints, other_n: Ints) -> pd.arrays.BooleanArray:
-    """Whether Newcombe's 95% interval for the difference of two proportions lies above 0."""
-    share, other = ratio(k, n), ratio(other_k, other_n)
-    low = share - other - np.hypot(share - wilson(k, n)[0], wilson(other_k, other_n)[1] - other)
-    return pd.arrays.BooleanArray(low > 0, np.isnan(low))

@@ -6,7 +6,7 @@ import numpy as np
 
 from rubric_pipeline.arrays import Floats, Ints
 from rubric_pipeline.stats.corrected import prediction_powered, rogan_gladen
-from rubric_pipeline.stats.intervals import Estimate, wilson
+from rubric_pipeline.stats.intervals import Estimate, share_of
 from rubric_pipeline.tables.declare import Tables, frame
 from rubric_pipeline.tables.evidence import CORRECTED_RATES
 
@@ -62,6 +62,4 @@ def _estimate(checked: Ints, unchecked: Ints, sampling: str) -> tuple[str | None
         return None, Estimate(
             reason="every item was chosen by its class, so there are no others to estimate a rate for"
         )
-    n_good, n = checked[1].sum(), checked.sum()
-    low, high = wilson(n_good, n)
-    return "ground_truth", Estimate(n_good / n, float(low), float(high))
+    return "ground_truth", share_of(checked[1].sum(), checked.sum())

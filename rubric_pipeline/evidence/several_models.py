@@ -12,7 +12,7 @@ from rubric_pipeline.arrays import Ints
 from rubric_pipeline.evidence.cells import EMPTY, RIGHT, WRONG
 from rubric_pipeline.evidence.facts import Facts
 from rubric_pipeline.evidence.first_answers import FirstAnswers
-from rubric_pipeline.stats.intervals import wilson
+from rubric_pipeline.stats.intervals import share_of
 from rubric_pipeline.tables.declare import frame
 from rubric_pipeline.tables.evidence import ERROR_OVERLAP
 
@@ -79,12 +79,12 @@ def majority_vote(models: Mapping[str, Marks]) -> dict[str, Any]:
     for ballot, is_cast in zip(wrong_answers, is_wrong, strict=True):
         np.maximum(for_wrong, (is_cast & is_wrong & (wrong_answers == ballot)).sum(axis=0), out=for_wrong)
     n, n_correct = len(for_right), int((for_right > for_wrong).sum())
-    low, high = wilson(n_correct, n)
+    accuracy = share_of(n_correct, n)
     return counts | {
         "n_majority_items": n,
         "n_majority_correct": n_correct,
         "n_majority_ties": int((for_right == for_wrong).sum()),
-        "majority_accuracy": n_correct / n,
-        "majority_accuracy_low": float(low),
-        "majority_accuracy_high": float(high),
+        "majority_accuracy": accuracy.value,
+        "majority_accuracy_low": accuracy.low,
+        "majority_accuracy_high": accuracy.high,
     }

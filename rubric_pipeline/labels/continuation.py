@@ -1,6 +1,7 @@
 """Which earlier readings a file continues."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 import numpy as np
 
@@ -29,18 +30,20 @@ class Continuation:
             return
         # A file that was cut short, or kept under another name for a while, has a fuller reading than its last.
         fuller = self._records.readings_of_size(own.n_rows if own else 0, len(left))
-        for reading in fuller:
-            if self._holds(reading, left):
-                yield reading
-        if own:
-            is_within_a_fuller = not self._holds(own, left) and self._holds(own, np.ones_like(left))
-            yield from [] if is_within_a_fuller else [own]
-        for reading in self._records.last_readings:
-            if not left.any():
-                return
-            is_smaller = own is not None and reading.place != self.place and reading.n_rows <= own.n_rows
-            if self._holds(reading, left) if is_smaller else own is None and self._is_this_file(reading, left):
-                yield reading
+        yield from (each for each in fuller if self._holds(each, left))
+        if own and not self._is_accounted_for(own, left):
+            yield own
+        for each in takewhile(lambda _: left.any(), self._records.last_readings):
+            if self._was_merged_in(each, own, left) if own else self._is_this_file(each, left):
+                yield each
+
+    def _is_accounted_for(self, reading: Reading, left: Flags) -> bool:
+        """Its rows are in the file, but within a fuller reading."""
+        return not self._holds(reading, left) and self._holds(reading, np.ones_like(left))
+
+    def _was_merged_in(self, other: Reading, own: Reading, left: Flags) -> bool:
+        """Another file's rows, added to this one. Those of a larger file were found among the fuller readings."""
+        return other.place != self.place and other.n_rows <= own.n_rows and self._holds(other, left)
 
     def _holds(self, reading: Reading, among: Flags) -> bool:
         return bool(among.any()) and all(holds(self._prints, among, segment) for segment in reading.segments)

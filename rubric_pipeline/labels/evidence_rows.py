@@ -87,7 +87,7 @@ class EvidenceRows:
         found = []
         for salt, (has, parts) in enumerate(self._watched):
             rows = np.flatnonzero(has & (self.item.codes >= 0))
-            found.append(hash_rows(parts, rows, np.full(len(rows), salt)))
+            found.append(hash_rows(parts, rows, np.broadcast_to(salt, len(rows))))
         return distinct(np.concatenate(found))
 
     def _facets(self) -> np.ndarray:

@@ -111,4 +111,4 @@ def _digest(kind: Kind, conditions: Conditions, entry: FrozenModel | None) -> st
         return conditions.of_generator()
     if kind.facet == "answer":
         return conditions.of_model(entry)
-    return conditions.of_model(entry) if entry else conditions.of_person(kind.dimension or "")
+    return conditions.of_score(entry, kind.dimension or "")

@@ -10,11 +10,11 @@ import pyarrow.compute as pc
 from rubric_pipeline.config.configuration import Configuration
 from rubric_pipeline.labels.columns import not_among
 from rubric_pipeline.labels.labels import Labels
+from rubric_pipeline.phrases import examples
 from rubric_pipeline.records.history import History
 from rubric_pipeline.tables.labels import INVALID_REASONS
 
 Notice = dict[str, str]
-_EXAMPLES = 3
 
 
 def set_aside(history: History, counts: dict[str, int], keys: set[str], has_times: bool) -> Iterator[Notice]:
@@ -56,14 +56,14 @@ def unmatched(role: str, ids: pa.Array, graded: pa.Array) -> Iterator[Notice]:
     if not len(strays) or not len(graded):
         return
     message = (
-        f"{len(strays):,} of the {len(ids):,} item ids in {role} match no label, such as {_quoted(strays.sort())}."
+        f"{len(strays):,} of the {len(ids):,} item ids in {role} match no label, such as {examples(strays.sort())}."
     )
     others = not_among(graded, ids)
     alike = others.filter(pc.is_in(_folded(others), _folded(strays)))
     if len(alike):
-        message += f" The labels have {_quoted(alike)}, which differ from them only by case or spaces."
+        message += f" The labels have {examples(alike)}, which differ from them only by case or spaces."
     elif len(others):
-        message += f" The labels' ids look like {_quoted(others)}."
+        message += f" The labels' ids look like {examples(others)}."
     yield {"kind": "unmatched_ids", "message": f"{message} Ids must match exactly."}
 
 
@@ -77,9 +77,7 @@ def similar(what: str, ids: pa.Array) -> Iterator[Notice]:
     if len(twins):
         first = twins["id"][twins["folded"] == twins["folded"].iloc[0]]
         remedy = "merge them with `same_as`" if what == "grader" else "correct the file"
-        message = (
-            f"{len(twins):,} {what} ids differ from another only by case or spaces, such as {_quoted(pa.array(first))}."
-        )
+        message = f"{len(twins):,} {what} ids differ from another only by case or spaces, such as {examples(first)}."
         yield {"kind": "similar_ids", "message": f"{message} They are kept apart: if they are one {what}, {remedy}."}
 
 
@@ -89,19 +87,14 @@ def _folded(ids: pa.Array) -> pa.Array:
     return pc.replace_substring(pc.utf8_lower(pc.utf8_trim_whitespace(plain)), " ", "")
 
 
-def _quoted(ids: pa.Array) -> str:
-    return ", ".join(f'"{each}"' for each in ids[:_EXAMPLES].to_pylist())
-
-
 def on_decisions(decisions: pd.DataFrame, excluded: pd.DataFrame) -> Iterator[Notice]:
     """A ruling that does not take effect leaves its item in the queue, which is safe, so it fails no run."""
     spread = decisions.groupby(["item_id", "dimension"], observed=True)["score"].nunique()
     split = {item for item, _ in spread.index[spread > 1]} | set(excluded["item_id"][excluded["reason"] == "conflict"])
     if split:
-        examples = _quoted(pa.array(sorted(split)))
         yield {
             "kind": "decisions",
-            "message": f"Rulings disagree on {len(split):,} items, such as {examples}, and settle nothing.",
+            "message": f"Rulings disagree on {len(split):,} items, such as {examples(sorted(split))}, and settle nothing.",
         }
     bad = excluded[excluded["reason"].isin(set(INVALID_REASONS) - {"conflict"})]
     if len(bad):
@@ -118,8 +111,8 @@ def unknown_graders(configuration: Configuration, written: list[str], has_eviden
     evaluator = configuration.evaluator
     for field, names in (("graders", evaluator.graders), ("models", {} if has_evidence else evaluator.models)):
         if written and (strays := sorted(set(names) - set(written))):
-            message = f"`{field}` lists {_quoted(pa.array(strays))}, but no label has such a grader_id."
+            message = f"`{field}` lists {examples(strays)}, but no label has such a grader_id."
             yield {
                 "kind": "unmatched_ids",
-                "message": f"{message} The labels have {_quoted(pa.array(sorted(written)))}.",
+                "message": f"{message} The labels have {examples(sorted(written))}.",
             }

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from rubric_pipeline.config.evaluator import HeldOut, Rules
+from rubric_pipeline.config.evaluator import HeldOut, Rules, is_floor
 from rubric_pipeline.labels.hashes import Hashes, decode, distinct, encode, hash_values, is_among
 from rubric_pipeline.records.entries import Registration, now
 from rubric_pipeline.records.history import History
@@ -88,7 +88,7 @@ def _stricter(name: str, present: Any, earlier: Any) -> Any:
     if name == "slices":
         return present + [each for each in earlier if each not in present]
     given = [value for value in (present, earlier) if value is not None]
-    return (max if name.startswith("min_") else min)(given, default=None)
+    return (max if is_floor(name) else min)(given, default=None)
 
 
 def _is_same_ground_truth(registration: Registration, ordered: Hashes) -> bool:

@@ -91,7 +91,8 @@ def locate(prints: Prints, among: Flags, segment: Segment, sighting: Sighting) -
     found = np.zeros(len(among), bool)
     for order in _orders(prints, among):
         if (start := _stretch(prints, order, segment)) is not None:
-            found[np.arange(len(among))[order][start : start + segment.n]] = True
+            stretch = slice(start, start + segment.n)
+            found[stretch if isinstance(order, slice) else order[stretch]] = True
             return found
     sampled = prints.identity[sighting.rows] & ~_SCORE_BITS
     if len(sampled) - len(np.unique(sampled)) > _n_repeats(segment):

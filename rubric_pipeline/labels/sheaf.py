@@ -19,7 +19,7 @@ from rubric_pipeline.labels.columns import NO_TIME, Coded, times_of
 from rubric_pipeline.labels.hashes import Part, hash_rows
 from rubric_pipeline.labels.meaning import Meanings
 from rubric_pipeline.labels.segments import Prints
-from rubric_pipeline.progress import counted
+from rubric_pipeline.progress import with_bar
 from rubric_pipeline.readers.read import read_file
 from rubric_pipeline.readers.rows import FileRows
 from rubric_pipeline.records.plan import Plan
@@ -54,7 +54,7 @@ class Sheaf:
         inputs = [pair for pair in zip(plan.files, plan.digests, strict=True) if pair[0].role == role]
         self.n_rows = 0
         with Problems() as problems:
-            for file, digest in counted(inputs, f"reading {role}", "file"):
+            for file, digest in with_bar(inputs, f"reading {role}", "file"):
                 with problems.gather():
                     read = read_file(file.path, file.shown, file.source, role, dimensions, graders)
                     file.confirm_unchanged()

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from rubric_pipeline.phrases import listed_names
 from rubric_pipeline.readers.cells import Scores
 from rubric_pipeline.readers.grid import WHOLE, Batch, Grid
 from rubric_pipeline.readers.json_table import text_column
 from rubric_pipeline.readers.json_text import Record, as_text, dig
 from rubric_pipeline.readers.layout import Layout
 from rubric_pipeline.readers.names import Names
-from rubric_pipeline.readers.request import listing
 
 _FIELDS = ("item_id", "grader_id", "dimension", "score", "time", "model")
 
@@ -135,13 +135,13 @@ def _dimension_keys(names: Names, grades: list[Grade]) -> dict[str, str]:
     if found and not keys:
         if request.sole_dimension is None or len(pairs) > len({grader for grader, _ in pairs}):
             raise request.refusal(
-                f"its scores are called {listing(found)}, and the rubric's dimensions {listing(request.dimensions)}.",
+                f"its scores are called {listed_names(found)}, and the rubric's dimensions {listed_names(request.dimensions)}.",
                 "Say which is which in the source, as `columns: {<key>: <its name in the file>}`.",
             )
         keys = dict.fromkeys(found, request.sole_dimension)
-        request.note(f"The scores called {listing(found)} were read as `{request.sole_dimension}`.")
+        request.note(f"The scores called {listed_names(found)} were read as `{request.sole_dimension}`.")
     if unread := [name for name in found if name not in keys]:
-        request.note(f"These scores name no dimension of the rubric, and were not read: {listing(unread)}.")
+        request.note(f"These scores name no dimension of the rubric, and were not read: {listed_names(unread)}.")
     return keys
 
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 import pyarrow as pa
 
 from rubric_pipeline.errors import InputError
+from rubric_pipeline.phrases import listed_names
 from rubric_pipeline.readers.cells import Scores, slug
 from rubric_pipeline.readers.grid import Grid
 from rubric_pipeline.readers.names import CHOSEN, OWN, USUAL, VAGUE, Names
-from rubric_pipeline.readers.request import listing
 
 _ESSENTIAL = ("item_id", "grader_id", "dimension", "score")
 _SUMMARY = r"(grand_)?totals?|sum|mean|average|avg|median|std|sd|stdev|count"
@@ -105,7 +105,7 @@ class Planner:
             doubtful = [self.grid.headers[at] for at in self._unclaimed() if self._may_name_graders(at)]
             if doubtful:
                 raise self._refusal(
-                    f"no column is known to name the grader, but {listing(doubtful)} may.",
+                    f"no column is known to name the grader, but {listed_names(doubtful)} may.",
                     f"Add `columns: {{grader_id: {doubtful[0]}}}` to the source, or `grader_from: {origin}` if the "
                     f"{origin}'s name is the grader, or a `grader_id`.",
                 )
@@ -121,7 +121,7 @@ class Planner:
         return self.request.refusal(place + message, remedy, self.grid.header_line)
 
     def _absent(self, message: str, name: str, more: str = "") -> NotATable:
-        found = listing(filter(None, self.grid.headers.values()), 30)
+        found = listed_names(filter(None, self.grid.headers.values()), 30)
         remedy = f"Head a column `{name}`, or add `columns: {{{name}: <its name>}}` to the source{more}."
         return NotATable(*self._refusal(f"{message} Its columns are {found or 'all unnamed'}.", remedy).problems)
 
@@ -136,7 +136,7 @@ class Planner:
             headers = [self.grid.headers[position] for position in rivals]
             remedy = f"Add `columns: {{{name}: {headers[0]}}}` to the source, naming the right one."
             raise self._refusal(
-                f"more than one column could be `{name}`: {listing(headers)}.",
+                f"more than one column could be `{name}`: {listed_names(headers)}.",
                 remedy if len(set(headers)) > 1 else "Rename or delete all but one.",
             )
         return rivals[0]
@@ -169,7 +169,7 @@ class Planner:
         layout = self.layout
         layout.name, layout.spread_field, layout.spread = f"wide by {name.removesuffix('_id')}", name, columns
         layout.origins[name] = "the headers"
-        layout.origins["score"] = listing(self.grid.headers[position] for position in columns)
+        layout.origins["score"] = listed_names(self.grid.headers[position] for position in columns)
 
     def _complete_scores(self) -> None:
         layout = self.layout
@@ -181,7 +181,7 @@ class Planner:
             if self.request.sole_dimension is None:
                 raise self._refusal(
                     "no column names the dimension, and no header is one of the rubric's keys "
-                    f"({listing(self.request.dimensions)}). Its columns are {listing(self.grid.headers.values(), 30)}.",
+                    f"({listed_names(self.request.dimensions)}). Its columns are {listed_names(self.grid.headers.values(), 30)}.",
                     "Add `dimension: <key>` to the source, or `columns: {dimension: <its name>}`, or "
                     "`columns: {<key>: <its name>}` for each dimension that has a column.",
                 )

@@ -6,11 +6,12 @@ from pathlib import Path
 import pyarrow as pa
 
 from rubric_pipeline.config.source import Role, Source
+from rubric_pipeline.phrases import listed_names
 from rubric_pipeline.readers.coded import constant
 from rubric_pipeline.readers.formats import read_contents
 from rubric_pipeline.readers.long_rows import long_rows
 from rubric_pipeline.readers.names import Names
-from rubric_pipeline.readers.request import Request, listing
+from rubric_pipeline.readers.request import Request
 from rubric_pipeline.readers.rows import FileRows
 
 
@@ -32,7 +33,7 @@ def read_file(
             origins.setdefault(name, {})[origin] = None
     columns = {name: "; ".join(origins[name]) for name in request.fields if name in origins}
     if len(layouts) > 1:
-        request.note(f"These sheets were read: {listing(grid.name or '' for grid, _ in contents.tables)}.")
+        request.note(f"These sheets were read: {listed_names(grid.name or '' for grid, _ in contents.tables)}.")
     layout_name = ", ".join(dict.fromkeys(layout.name for layout in layouts))
     return FileRows(shown, contents.format, layout_name, columns, table, request.notes)
 

@@ -1,6 +1,6 @@
 """What is asked of a reader."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -44,9 +44,3 @@ class Request:
 
     def refusal(self, message: str, remedy: str, line: int | None = None) -> InputError:
         return refusal(self.shown, message, remedy, line)
-
-
-def listing(names: Iterable[str], most: int = 12) -> str:
-    """Names from a file, short enough for a message."""
-    quoted = [f"`{name[:40]}`" if name.isprintable() else repr(name[:40]) for name in names]
-    return ", ".join(quoted[:most]) + (f" and {len(quoted) - most} more" if len(quoted) > most else "")

@@ -2,11 +2,12 @@
 
 import re
 
+from rubric_pipeline.phrases import listed_names
 from rubric_pipeline.readers.cells import slug
 from rubric_pipeline.readers.grid import Grid
 from rubric_pipeline.readers.layout import Layout, NotATable, Planner
 from rubric_pipeline.readers.names import Names
-from rubric_pipeline.readers.request import Request, listing
+from rubric_pipeline.readers.request import Request
 
 _NOT_LABELS = ("gold", "decisions", "summary", "totals", "example", "examples", "template", "instructions")
 _UNTITLED = re.compile(r"(sheet|tabelle|feuille|feuil|hoja|foglio|blad|planilha)_?\d*|labels|data|ratings|scores")
@@ -30,12 +31,14 @@ def plan_tables(names: Names, grids: list[Grid], are_sheets: bool) -> list[tuple
         planners = _among_several(request, planners, are_sheets)
     read = [planner.grid.name for planner in planners]
     if left := [grid.name or "" for grid in grids if grid.name not in read and grid.headers]:
-        request.note(f"These {'sheets' if are_sheets else 'lists'} were not read as {request.role}: {listing(left)}.")
+        request.note(
+            f"These {'sheets' if are_sheets else 'lists'} were not read as {request.role}: {listed_names(left)}."
+        )
     for planner in planners:
         if not planner.layout.has("grader_id") and (request.role == "labels" or request.source.grader_from):
             planner.name_grader(*_grader(request, planner.grid.name if are_sheets else None, len(planners)))
         if unread := planner.unread():
-            request.note(f"These columns were not read: {listing(unread)}.")
+            request.note(f"These columns were not read: {listed_names(unread)}.")
     return [(planner.grid, planner.layout) for planner in planners]
 
 
@@ -48,7 +51,7 @@ def _among_several(request: Request, planners: list[Planner], are_sheets: bool) 
         # A sheet with a column for each grader, beside a sheet for each, would give every label twice.
         if len({planner.layout.has("grader_id") for planner in kept}) == 1:
             return kept
-    found = listing(planner.grid.name or "" for planner in planners)
+    found = listed_names(planner.grid.name or "" for planner in planners)
     raise request.refusal(f"{request.role} could be in any of {found}.", "Name one with the source's `sheet`.")
 
 

@@ -9,12 +9,13 @@ from typing import Any, BinaryIO
 import numpy as np
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
+from rubric_pipeline.phrases import listed_names
 from rubric_pipeline.readers import limits
 from rubric_pipeline.readers.archives import ZipFile, member_blocks
 from rubric_pipeline.readers.grid import Batch, Grid
 from rubric_pipeline.readers.json_table import text_column
 from rubric_pipeline.readers.names import HEADER_ROWS, Names
-from rubric_pipeline.readers.request import Request, listing
+from rubric_pipeline.readers.request import Request
 
 _BATCH_ROWS = 1 << 16
 _COLUMN = re.compile(rb"""r=["']([A-Z]{1,7})\d+["'](?![^<>]*/>)""")
@@ -31,10 +32,12 @@ def read_workbook(names: Names, archive: ZipFile, file: BinaryIO) -> list[Grid]:
         with CalamineWorkbook.from_filelike(file) as book:
             sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
             if chosen is not None and chosen not in book.sheet_names:
-                raise request.refusal(f"no sheet is called `{chosen}`.", f"Use one of {listing(book.sheet_names)}.")
+                raise request.refusal(
+                    f"no sheet is called `{chosen}`.", f"Use one of {listed_names(book.sheet_names)}."
+                )
             hidden = [sheet.name for sheet in sheets if sheet.visible != SheetVisibleEnum.Visible]
             if hidden and chosen is None:
-                request.note(f"Hidden sheets were not read: {listing(hidden)}.")
+                request.note(f"Hidden sheets were not read: {listed_names(hidden)}.")
             wanted = [sheet.name for sheet in sheets if sheet.name not in hidden] if chosen is None else [chosen]
             return [_grid(names, book.get_sheet_by_name(name, load_merged_cells=True)) for name in wanted]
     except CalamineError as error:

@@ -12,6 +12,11 @@ def now() -> datetime:
     return datetime.now(UTC).replace(tzinfo=None)
 
 
+def run_id_at(moment: datetime) -> str:
+    """Ids sort by time."""
+    return f"{moment:%Y%m%d-%H%M%S-%f}"
+
+
 class Entry(BaseModel):
     model_config = ConfigDict(frozen=True, defer_build=True)
 

@@ -8,7 +8,7 @@ from rubric_pipeline.config.conditions import Conditions
 from rubric_pipeline.config.configuration import Configuration
 from rubric_pipeline.config.project import name_in
 from rubric_pipeline.errors import refusal
-from rubric_pipeline.records.entries import CarryOver, KeyChange, now
+from rubric_pipeline.records.entries import CarryOver, KeyChange, RunRecord, now
 from rubric_pipeline.records.store import Addition, Records, conditions_added
 
 NEVER_RUN = ""
@@ -78,6 +78,10 @@ class History:
         """The key of the last published run."""
         return self.changes[-1].key if self.changes else None
 
+    @property
+    def last_run(self) -> RunRecord | None:
+        return self.records.last_run(self.last_key) if self.last_key else None
+
     def last_other_key(self) -> str | None:
         """The last key run whose wording or models differ from the present ones."""
         keys = (change.key for change in reversed(self.changes))
@@ -145,7 +149,8 @@ class History:
             pairs += [(old.of_generator(), new.of_generator()), (old.of_model(None), new.of_model(None))]
             pairs += [(old.of_model(old.models.get(name)), new.of_model(entry)) for name, entry in new.models.items()]
             for name in old.models.keys() ^ new.models.keys():
-                pairs += [(old.of_label(name, key), new.of_label(name, key)) for key in new.wording]
+                was, now_is = old.models.get(name), new.models.get(name)
+                pairs += [(old.of_score(was, key), new.of_score(now_is, key)) for key in new.wording]
             steps += [(source, target, statement) for source, target in pairs if source and target and source != target]
         return steps
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rubric_pipeline.config.evaluator import Rules
+from rubric_pipeline.config.evaluator import Rules, is_floor
 from rubric_pipeline.stats.intervals import Estimate, wilson
 from rubric_pipeline.tables.evidence import ALL
 
@@ -61,7 +61,7 @@ class Scope:
 
     def rate(self, rule: str, what: str, some: int, n: int, among: str, remedy: str) -> Check:
         """A rule on a rate, which the unfavourable limit of its interval must pass."""
-        limit, sign = getattr(self.rules, rule), 1 if rule.startswith("max_") else -1
+        limit, sign = getattr(self.rules, rule), -1 if is_floor(rule) else 1
         if n == 0:
             finding = f"{self._where}, {what} is undefined: 0 of 0 {among}."
             return self._check(rule, False, finding, None, f"Add ground truth that has {among}.", 0)

@@ -1,5 +1,6 @@
 """Whether a person's sign-off still covers a run."""
 
+from rubric_pipeline.config.evaluator import is_floor
 from rubric_pipeline.records.entries import Figure, SignOff
 from rubric_pipeline.release.checks import Check
 
@@ -27,7 +28,6 @@ def _is_worse(check: Check, signed: Figure) -> bool:
     """Only a move the wrong way counts. A figure that was undefined when signed is held to the rule's own limit."""
     if check.estimate is None:
         return signed.estimate is not None
-    is_floor = check.rule.startswith("min_")
-    bounds = (signed.low if is_floor else signed.high, signed.estimate, check.threshold)
+    bounds = (signed.low if is_floor(check.rule) else signed.high, signed.estimate, check.threshold)
     bound = next((each for each in bounds if each is not None), check.estimate)
-    return check.estimate < bound if is_floor else check.estimate > bound
+    return check.estimate < bound if is_floor(check.rule) else check.estimate > bound

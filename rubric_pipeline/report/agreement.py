@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
+from rubric_pipeline.phrases import listed
 from rubric_pipeline.report import charts
 from rubric_pipeline.report.document import Action, Aside, Block, Chart, Columns, Fold, Paragraph, Section, Stack, Table
 from rubric_pipeline.report.markup import bad, code, soft, strong
 from rubric_pipeline.report.results import Results, Row
-from rubric_pipeline.report.words import counted, figure, listed, names, number, percent, point, rate, short_of
+from rubric_pipeline.report.words import counted, figure, names, number, percent, point, rate, short_of
 from rubric_pipeline.tables.calibration import DISQUALIFYING
 
 _CHARTED = 20

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from rubric_pipeline.phrases import listed
 from rubric_pipeline.report import charts
 from rubric_pipeline.report.document import (
     Action,
@@ -19,18 +20,7 @@ from rubric_pipeline.report.document import (
 )
 from rubric_pipeline.report.markup import bad, code, message, strong
 from rubric_pipeline.report.results import Results, Row, rows_of
-from rubric_pipeline.report.words import (
-    counted,
-    decimal,
-    figure,
-    listed,
-    names,
-    number,
-    percent,
-    point,
-    rate,
-    shortened,
-)
+from rubric_pipeline.report.words import counted, decimal, figure, names, number, percent, point, rate, shortened
 
 _CHARTED = 6
 _CHARTED_POINTS = 11

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from rubric_pipeline.config.project import Project
 from rubric_pipeline.durable import PARTIAL, locked, write_whole
 from rubric_pipeline.records.plan import Plan
-from rubric_pipeline.warehouse.layout import current_run, keys_of, names_in, runs_of, summary_of
+from rubric_pipeline.warehouse.layout import INDEX, current_run, keys_of, names_in, runs_of, summary_of
 from rubric_pipeline.warehouse.publish import publish, refuse_without_records, return_to, unchanged_run
 
 if TYPE_CHECKING:
@@ -26,9 +26,8 @@ def keep_unchanged(plan: Plan) -> Delivery | None:
     refuse_without_records(plan)
     if (folder := unchanged_run(plan)) is None:
         return None
-    project = plan.configuration.project
-    if return_to(plan, folder) or not (project.warehouse / "index.html").exists():
-        write_index(project)
+    if return_to(plan, folder):
+        write_index(plan.configuration.project)
     return Delivery(folder, is_new=False)
 
 
@@ -59,4 +58,4 @@ def write_index(project: Project) -> None:
                 )
         for leftover in project.warehouse.glob(f".*{PARTIAL}"):
             leftover.unlink()
-        write_whole(project.warehouse / "index.html", index_html(entries))
+        write_whole(project.warehouse / INDEX, index_html(entries))

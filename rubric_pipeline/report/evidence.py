@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from rubric_pipeline.config.evaluator import is_floor
 from rubric_pipeline.report import charts
 from rubric_pipeline.report.document import (
     Action,
@@ -152,9 +153,7 @@ def _chart(results: Results, rows: list[Row], failed: set[tuple[str, str]], erro
         reading += f" The limit binds only all items and the slices in {code('release.slices')}."
     if whole.metric == _SHARED:
         reading += " The ring is its error rate on all items."
-    limits = (
-        {} if limit is None else {limit: f"{'at least' if rule.startswith('min_') else 'at most'} {percent(limit)}"}
-    )
+    limits = {} if limit is None else {limit: f"{'at least' if is_floor(rule) else 'at most'} {percent(limit)}"}
     return Chart(title, reading, charts.intervals(lines, "share, with its 95% interval", limits, percent))
 
 

@@ -5,6 +5,7 @@ from itertools import groupby
 
 import pandas as pd
 
+from rubric_pipeline.phrases import listed
 from rubric_pipeline.report.document import (
     Aside,
     Block,
@@ -21,7 +22,7 @@ from rubric_pipeline.report.document import (
 from rubric_pipeline.report.grader_charts import grader_charts
 from rubric_pipeline.report.markup import bad, code, soft, strong
 from rubric_pipeline.report.results import Results, Row, rows_of
-from rubric_pipeline.report.words import counted, figure, listed, names, number, point, rate, signed
+from rubric_pipeline.report.words import counted, figure, names, number, point, rate, signed
 from rubric_pipeline.tables.calibration import DISQUALIFYING
 
 _GRADERS = 12

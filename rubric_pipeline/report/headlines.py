@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 
-from rubric_pipeline.report.words import decimal, listed, point
+from rubric_pipeline.phrases import listed
+from rubric_pipeline.report.words import decimal, point
 from rubric_pipeline.tables.declare import Tables
 
 _SHOWN = 8

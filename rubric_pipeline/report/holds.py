@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
+from rubric_pipeline.config.evaluator import is_floor
+from rubric_pipeline.phrases import listed
 from rubric_pipeline.report.document import Action
 from rubric_pipeline.report.markup import code, message, strong
 from rubric_pipeline.report.results import Results, Row
-from rubric_pipeline.report.words import counted, decimal, figure, listed, names, percent, short_of
+from rubric_pipeline.report.words import counted, decimal, figure, names, percent, short_of
 from rubric_pipeline.tables.evidence import ALL
 
 
@@ -108,7 +110,7 @@ class Failure:
         if check.estimate is None or not self.rule.measure:
             return message(check.finding)
         limit = f"{check.threshold * 100:g}%" if check.rule != "min_items" and self.rule.write is percent else None
-        side = "at least" if check.rule.startswith("min_") else "at most"
+        side = "at least" if is_floor(check.rule) else "at most"
         what = (
             "the whole interval must be"
             if self.rule.goal
@@ -202,7 +204,7 @@ def _measured(check: Row) -> str:
 
 def _margin(check: Row) -> float:
     """Lower is worse, among the checks of one rule."""
-    return (check.estimate or 0) * (1 if check.rule.startswith("min_") else -1)
+    return (check.estimate or 0) * (1 if is_floor(check.rule) else -1)
 
 
 def _holds(results: Results) -> list[Failure]:

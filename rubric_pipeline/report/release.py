@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterator
 
+from rubric_pipeline.phrases import listed
 from rubric_pipeline.report.document import (
     Block,
     Bullets,
@@ -18,7 +19,7 @@ from rubric_pipeline.report.document import (
 from rubric_pipeline.report.holds import Failure, failures
 from rubric_pipeline.report.markup import code, message, soft, strong
 from rubric_pipeline.report.results import Results
-from rubric_pipeline.report.words import counted, listed, moment, sentence
+from rubric_pipeline.report.words import counted, moment, sentence
 
 _FAILED_A_RULE = 12
 _PASSED = 60

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 
+from rubric_pipeline.phrases import listed
 from rubric_pipeline.report.markup import code, soft
 
 NO_FIGURE = "n/a"
@@ -55,14 +56,6 @@ def number(n: int | None) -> str:
 
 def counted(n: int, noun: str, plural: str = "") -> str:
     return f"{n:,} {noun if n == 1 else plural or noun + 's'}"
-
-
-def listed(entries: Iterable[str], limit: int = 4) -> str:
-    """Such as "a, b and c", or "a, b, c and 7 more"."""
-    shown = list(entries)
-    if len(shown) > limit:
-        shown[limit - 1 :] = [f"{len(shown) - limit + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
 def names(ids: Iterable[str], limit: int = 4) -> str:

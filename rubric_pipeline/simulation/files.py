@@ -19,7 +19,7 @@ MAX_GRADINGS = 200_000_000
 
 
 @dataclass(frozen=True)
-class Plan:
+class Recipe:
     """What the `simulate` command was asked for."""
 
     n_items: int
@@ -40,15 +40,15 @@ class Written:
     note: Path
 
 
-def write_simulation(folder: Path, rubric_path: Path | None, plan: Plan) -> Written:
-    """Writes nothing if the plan is refused or any of the files is there already."""
+def write_simulation(folder: Path, rubric_path: Path | None, recipe: Recipe) -> Written:
+    """Writes nothing if the recipe is refused or any of the files is there already."""
     rubric = load_rubric(rubric_path) if rubric_path else Rubric.model_validate(placeholder_rubric())
-    graders, planted = plant(rubric, plan.graders, plan.noise, plan.defects)
-    _check(plan, len(graders), len(rubric.dimensions))
+    graders, planted = plant(rubric, recipe.graders, recipe.noise, recipe.defects)
+    _check(recipe, len(graders), len(rubric.dimensions))
     written = Written(
         rubric=rubric_path or folder / "rubric.yaml",
         labels=folder / "labels.csv",
-        gold=folder / "gold.csv" if plan.gold_items else None,
+        gold=folder / "gold.csv" if recipe.gold_items else None,
         note=folder / "SIMULATED.md",
     )
     for path in (None if rubric_path else written.rubric, written.labels, written.gold, written.note):
@@ -56,13 +56,13 @@ def write_simulation(folder: Path, rubric_path: Path | None, plan: Plan) -> Writ
             raise refusal(path, "this file exists, and is never overwritten.", "Give another --outdir.")
 
     labels, gold = simulate_labels(
-        rubric, graders, plan.n_items, plan.seed, plan.gold_items, plan.graders_per_item, plan.groups
+        rubric, graders, recipe.n_items, recipe.seed, recipe.gold_items, recipe.graders_per_item, recipe.groups
     )
     try:
         folder.mkdir(parents=True, exist_ok=True)
         # The note goes first, so that simulated labels are never on disk without it.
         with written.note.open("x", encoding="utf-8") as note:
-            note.write(_note(plan, len(graders), planted))
+            note.write(_note(recipe, len(graders), planted))
         if not rubric_path:
             with written.rubric.open("x", encoding="utf-8") as file:
                 yaml.safe_dump(placeholder_rubric(), file, sort_keys=False)
@@ -74,32 +74,34 @@ def write_simulation(folder: Path, rubric_path: Path | None, plan: Plan) -> Writ
     return written
 
 
-def _check(plan: Plan, n_graders: int, n_dimensions: int) -> None:
-    if not plan.noise >= 0:
-        raise refusal(f"--noise {plan.noise}", "that is not a number.", "Give a number of scale points.")
-    if plan.gold_items > plan.n_items:
-        raise refusal(f"--gold {plan.gold_items}", f"there are only {plan.n_items} items.", "Lower it, or add items.")
-    if plan.groups > min(n_graders, plan.n_items):
-        raise refusal(f"--groups {plan.groups}", "each group needs a grader and an item.", "Ask for fewer groups.")
-    smallest_group = n_graders // plan.groups
-    if (plan.graders_per_item or 0) > smallest_group:
+def _check(recipe: Recipe, n_graders: int, n_dimensions: int) -> None:
+    if not recipe.noise >= 0:
+        raise refusal(f"--noise {recipe.noise}", "that is not a number.", "Give a number of scale points.")
+    if recipe.gold_items > recipe.n_items:
+        raise refusal(
+            f"--gold {recipe.gold_items}", f"there are only {recipe.n_items} items.", "Lower it, or add items."
+        )
+    if recipe.groups > min(n_graders, recipe.n_items):
+        raise refusal(f"--groups {recipe.groups}", "each group needs a grader and an item.", "Ask for fewer groups.")
+    smallest_group = n_graders // recipe.groups
+    if (recipe.graders_per_item or 0) > smallest_group:
         message = f"only {smallest_group} graders can grade each item."
-        raise refusal(f"--graders-per-item {plan.graders_per_item}", message, "Lower it, or add graders.")
-    n_labels = plan.n_items * (plan.graders_per_item or smallest_group) * n_dimensions
-    if n_labels > MAX_LABELS or plan.n_items * n_graders > MAX_GRADINGS:
+        raise refusal(f"--graders-per-item {recipe.graders_per_item}", message, "Lower it, or add graders.")
+    n_labels = recipe.n_items * (recipe.graders_per_item or smallest_group) * n_dimensions
+    if n_labels > MAX_LABELS or recipe.n_items * n_graders > MAX_GRADINGS:
         message = f"the limits are {MAX_LABELS:,} labels, and {MAX_GRADINGS:,} for items times graders."
-        raise refusal(f"--items {plan.n_items}", message, "Ask for fewer items or graders.")
+        raise refusal(f"--items {recipe.n_items}", message, "Ask for fewer items or graders.")
 
 
-def _note(plan: Plan, n_graders: int, planted: list[str]) -> str:
-    if plan.groups > 1:
-        planted = [*planted, f"Graders work in {plan.groups} groups that have no item in common."]
+def _note(recipe: Recipe, n_graders: int, planted: list[str]) -> str:
+    if recipe.groups > 1:
+        planted = [*planted, f"Graders work in {recipe.groups} groups that have no item in common."]
     lines = [
         "# Simulated data",
         "",
         "No person or model graded anything here. `rubric-pipeline simulate` drew these scores at random, from seed",
-        f"{plan.seed}: {plan.n_items:,} items, {plan.gold_items:,} of them with their true scores as gold, and "
-        f"{n_graders:,} graders with noise of {plan.noise:g}.",
+        f"{recipe.seed}: {recipe.n_items:,} items, {recipe.gold_items:,} of them with their true scores as gold, and "
+        f"{n_graders:,} graders with noise of {recipe.noise:g}.",
         "Sizes are in scale points, or in quarters of a scale that is continuous or has over 11 points.",
         "",
         "## What was planted",

@@ -1,16 +1,17 @@
 """Turns the `simulate` command's options into a panel of graders, and says in words what was planted."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from rubric_pipeline.config.rubric import Rubric
 from rubric_pipeline.errors import InputError, refusal
+from rubric_pipeline.phrases import listed
 from rubric_pipeline.simulation.graders import CUT_SHIFT, SimulatedGrader
 
 MAX_GRADERS = 10_000
-_NAMES_SHOWN = 8
+_NAMES_SHOWN = 9
 _SIZED = {
     "generous": ("bias", 1, 0.8, 100, "scores too high by {:g}"),
     "harsh": ("bias", -1, 0.8, 100, "scores too low by {:g}"),
@@ -73,7 +74,9 @@ class _Panel:
                 raise self._refusal("a copy needs two different graders.", "Write it as GRADER=OTHER.")
             self._set(name, "copies", self._grader(other).name)
             if has_dimension and key not in self.rubric.keys:
-                raise self._refusal(f"there is no dimension `{key}`.", f"Choose from {_some(self.rubric.keys)}.")
+                raise self._refusal(
+                    f"there is no dimension `{key}`.", f"Choose from {listed(self.rubric.keys, _NAMES_SHOWN)}."
+                )
             self._set(name, "copies_on", key or None)
             self.planted.append(f"`{name}` hands in the scores of `{other}`{f' on `{key}`' if key else ''}.")
         elif option == "confuse":
@@ -103,7 +106,7 @@ class _Panel:
 
     def _grader(self, name: str) -> SimulatedGrader:
         if name not in self.graders:
-            raise self._refusal(f"there is no grader `{name}`.", f"Choose from {_some(self.graders)}.")
+            raise self._refusal(f"there is no grader `{name}`.", f"Choose from {listed(self.graders, _NAMES_SHOWN)}.")
         return self.graders[name]
 
     def _set(self, name: str, field: str, value: Any) -> None:
@@ -122,10 +125,14 @@ class _Panel:
         key, _, point = text.rpartition(":")
         scales = {each.key: each.points for each in self.rubric.dimensions if not each.is_continuous}
         if key not in scales:
-            remedy = f"Write DIMENSION:POINT, with one of {_some(scales)}." if scales else "Leave this option out."
+            remedy = (
+                f"Write DIMENSION:POINT, with one of {listed(scales, _NAMES_SHOWN)}."
+                if scales
+                else "Leave this option out."
+            )
             raise self._refusal("that names no dimension with scale points.", remedy)
         if _number(point) not in scales[key]:
-            points = _some(f"{each:g}" for each in scales[key])
+            points = listed((f"{each:g}" for each in scales[key]), _NAMES_SHOWN)
             raise self._refusal(f"`{point}` is not on the scale of `{key}`.", f"Choose from {points}.")
         return key, scales[key], scales[key].index(_number(point))
 
@@ -144,8 +151,3 @@ def _number(text: str) -> float:
         return float(text)
     except ValueError:
         return float("nan")
-
-
-def _some(names: Iterable[str]) -> str:
-    listed = list(names)
-    return ", ".join(listed[:_NAMES_SHOWN]) + (" and so on" if len(listed) > _NAMES_SHOWN else "")

@@ -1,9 +1,11 @@
 """The difference between two estimates, from the intervals that each has."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from rubric_pipeline.arrays import Floats
-from rubric_pipeline.stats.intervals import Z_95, Estimate, wilson
+from rubric_pipeline.arrays import Floats, Ints
+from rubric_pipeline.stats.intervals import Z_95, Estimate, ratio, share_of, wilson
 
 _PRIOR_VARIANCE = 0.25
 
@@ -17,13 +19,19 @@ def difference(first: Estimate, second: Estimate, correlation: float = 0.0) -> E
     value = second.value - first.value
     if np.isnan(value):
         return Estimate(reason=first.reason or second.reason or "undefined")
+    below = _margin(second.value - second.low, first.high - first.value, correlation)
+    above = _margin(second.high - second.value, first.value - first.low, correlation)
+    return Estimate(value, float(value - below), float(value + above))
 
-    def margin(one: float, other: float) -> float:
-        return float(np.sqrt(max(one**2 + other**2 - 2 * correlation * one * other, 0)))
 
-    below = margin(second.value - second.low, first.high - first.value)
-    above = margin(second.high - second.value, first.value - first.low)
-    return Estimate(value, value - below, value + above)
+def least_excess(some: Ints, n: Ints, other_some: Ints, other_n: Ints) -> Floats:
+    """The lower limit of that interval, for how far each proportion exceeds another. NaN where either has no items."""
+    share, other = ratio(some, n), ratio(other_some, other_n)
+    return share - other - _margin(share - wilson(some, n)[0], wilson(other_some, other_n)[1] - other)
+
+
+def _margin(one: Floats | float, other: Floats | float, correlation: float = 0.0) -> Floats:
+    return np.sqrt(np.maximum(one**2 + other**2 - 2 * correlation * one * other, 0))
 
 
 def z_of_difference(first: Estimate, second: Estimate) -> float:
@@ -53,5 +61,4 @@ def clustered_share(share: float, n_items: int, some: Floats, n: Floats) -> Esti
         seen = some.sum() / total
         clustered = ((some - seen * n) ** 2).sum() + _PRIOR_VARIANCE * (n @ n) / total
         effective *= n.mean() / max(clustered / (seen * (1 - seen) * total + _PRIOR_VARIANCE), 1)
-    low, high = wilson(share * effective, effective)
-    return Estimate(share, float(low), float(high))
+    return replace(share_of(share * effective, effective), value=share)

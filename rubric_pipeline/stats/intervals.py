@@ -41,6 +41,12 @@ def wilson(numerator: ArrayLike, denominator: ArrayLike) -> tuple[Floats, Floats
     return lower(share), 1 - lower(1 - share)
 
 
+def share_of(some: float, n: float) -> Estimate:
+    """One proportion, with Wilson's interval."""
+    low, high = wilson(some, n)
+    return Estimate(float(some / n), float(low), float(high)) if n else Estimate(reason="0 of 0 items")
+
+
 def probe_points(n_points: int, lowest: int, highest: int) -> np.ndarray:
     """A few positions on the scale, for the pseudo-items: evenly over those used and one more on either side.
 

@@ -9,6 +9,9 @@ from rubric_pipeline.arrays import Flags, Floats, Ints, look_up, run_numbers
 from rubric_pipeline.ratings import Ratings
 from rubric_pipeline.stats.sampling import sample_for_fitting
 
+MIN_PANEL = 3
+"""Of two graders who differ, nothing says which one is off."""
+
 _PASSES = 3
 _CORRELATION_RANGE = (0.05, 0.85)
 _KEPT_SHARE_OF_MEDIAN = 0.6

@@ -1,5 +1,8 @@
 """How well graders agree with each other."""
 
+from typing import get_args
+
+from rubric_pipeline.ratings import Metric
 from rubric_pipeline.tables.declare import coded, count, figure, table, text, word
 
 NO_ALPHA = ("no variation", "no overlap", "one grader", "awaiting labels")
@@ -9,7 +12,7 @@ AGREEMENT = table(
     "agreement",
     "dimension",
     dimension=text("The dimension's key."),
-    metric=word("How alpha measures the distance between two scores.", ("ordinal", "interval", "nominal")),
+    metric=word("How alpha measures the distance between two scores.", get_args(Metric)),
     n_items=count("Items with a label."),
     n_paired_items=count("Items with two or more labels, the only ones that agreement can use."),
     n_labels=count("Labels kept."),

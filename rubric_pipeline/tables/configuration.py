@@ -1,5 +1,8 @@
 """The frozen configuration, so that a published file explains itself."""
 
+from typing import get_args
+
+from rubric_pipeline.ratings import Metric
 from rubric_pipeline.tables.declare import count, figure, flag, table, text, word
 
 DIMENSIONS = table(
@@ -8,7 +11,7 @@ DIMENSIONS = table(
     dimension=text("Its key."),
     position=count("Its place in the rubric, from 1."),
     question=text("What graders are asked."),
-    metric=word("How distances between its scores are measured.", ("ordinal", "interval", "nominal")),
+    metric=word("How distances between its scores are measured.", get_args(Metric)),
     is_continuous=flag("Whether any number in its range is a score."),
     scale_min=figure("Its lowest score.", null=False),
     scale_max=figure("Its highest score.", null=False),

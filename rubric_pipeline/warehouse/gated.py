@@ -52,9 +52,8 @@ def export_gated_scores(project: Project, name: str, run: str | None, out: Path)
         out.parent.mkdir(parents=True, exist_ok=True)
         partial = partial_for(out.absolute())
         try:
-            (n_rows,) = connection.execute(f"COPY ({query}) TO {literal(str(partial))} (FORMAT {options})").fetchall()[
-                0
-            ]
+            copy = f"COPY ({query}) TO {literal(str(partial))} (FORMAT {options})"
+            ((n_rows,),) = connection.execute(copy).fetchall()
             partial.replace(out)
         finally:
             partial.unlink(missing_ok=True)

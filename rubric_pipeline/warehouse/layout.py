@@ -9,18 +9,22 @@ from rubric_pipeline.config.project import Project, name_in
 from rubric_pipeline.errors import refusal
 
 DATABASE, SUMMARY, PAGE = "results.duckdb", "summary.json", "report.html"
-CURRENT = "current"
+CURRENT, INDEX = "current", "index.html"
 
 
 def run_folder(project: Project, key: str, run_id: str) -> Path:
     return project.warehouse / name_in(key) / key / run_id
 
 
+def published(folder: Path) -> Path | None:
+    """The folder, if the run is in this warehouse. Records also name runs that were pruned, or made elsewhere."""
+    return folder if (folder / DATABASE).is_file() else None
+
+
 def current_run(project: Project, name: str) -> Path | None:
     """The folder that `current` points to now. Holding the folder, not the link, pins the run."""
     link = project.warehouse / name / CURRENT
-    folder = link.parent / link.readlink() if link.is_symlink() else link
-    return folder if (folder / DATABASE).is_file() else None
+    return published(link.parent / link.readlink() if link.is_symlink() else link)
 
 
 def names_in(project: Project) -> list[str]:
@@ -54,10 +58,9 @@ def find_run(project: Project, name: str, run: str | None = None) -> Path:
 
 def find_any_run(project: Project, reference: str) -> Path:
     """The run that an evaluator's name, a key or a run's id stands for."""
-    found = (
-        None if reference in names_in(project) else (_pinned(project, name, reference) for name in names_in(project))
-    )
-    return next(filter(None, found or ()), None) or find_run(project, reference)
+    names = names_in(project)
+    pinned = (_pinned(project, name, reference) for name in names if reference not in names)
+    return next(filter(None, pinned), None) or find_run(project, reference)
 
 
 def summary_of(folder: Path) -> dict[str, Any]:

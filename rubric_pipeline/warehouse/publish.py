@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from rubric_pipeline.config.project import Project
-from rubric_pipeline.durable import PARTIAL, locked, partial_for, sync
+from rubric_pipeline.durable import PARTIAL, is_locked, locked, partial_for, sync
 from rubric_pipeline.errors import refusal
 from rubric_pipeline.progress import say
 from rubric_pipeline.records.entries import RunRecord
 from rubric_pipeline.records.plan import Plan
 from rubric_pipeline.records.store import Addition
-from rubric_pipeline.warehouse.layout import CURRENT, DATABASE, current_run, run_folder, summary_of
+from rubric_pipeline.warehouse.layout import CURRENT, INDEX, current_run, published, run_folder, summary_of
 
 _TURN = ".lock"
 _READ_ONLY = 0o444
@@ -33,15 +33,7 @@ def exclusively(project: Project, name: str) -> Iterator[None]:
 
 def is_running(project: Project, name: str) -> bool:
     """Whether any process holds the evaluator's turn."""
-    from filelock import FileLock, Timeout
-
-    if not (folder := project.warehouse / name).is_dir():
-        return False
-    try:
-        with FileLock(folder / _TURN, blocking=False):
-            return False
-    except Timeout:
-        return True
+    return is_locked(project.warehouse / name / _TURN)
 
 
 def unchanged_run(plan: Plan) -> Path | None:
@@ -49,8 +41,7 @@ def unchanged_run(plan: Plan) -> Path | None:
     last = plan.history.records.last_run(plan.configuration.key)
     if last is None or plan.changes_since(last):
         return None
-    folder = run_folder(plan.configuration.project, last.key, last.run_id)
-    return folder if (folder / DATABASE).is_file() else None
+    return published(run_folder(plan.configuration.project, last.key, last.run_id))
 
 
 def refuse_without_records(plan: Plan) -> None:
@@ -91,7 +82,7 @@ def return_to(plan: Plan, folder: Path) -> bool:
     if current_run(project, plan.configuration.name) != folder:
         _point_to(folder)
         return True
-    index, link = project.warehouse / "index.html", folder.parent.with_name(CURRENT)
+    index, link = project.warehouse / INDEX, folder.parent.with_name(CURRENT)
     return not index.exists() or index.stat().st_mtime_ns < link.lstat().st_mtime_ns
 
 

@@ -9,7 +9,7 @@ from rubric_pipeline.config.evaluator import UNKNOWN
 from rubric_pipeline.config.rubric import Rubric
 from rubric_pipeline.labels.exclusions import summarise_exclusions
 from rubric_pipeline.labels.ingest import Ingested
-from rubric_pipeline.records.entries import Figure, RunRecord, now
+from rubric_pipeline.records.entries import Figure, RunRecord, now, run_id_at
 from rubric_pipeline.release.decision import Release
 from rubric_pipeline.tables.catalogue import complete
 from rubric_pipeline.tables.configuration import ANCHORS, DIMENSIONS, GATES, MODELS
@@ -34,7 +34,7 @@ def assemble_run(ingested: Ingested, release: Release, steps: list[Tables]) -> R
     conditions, history = configuration.conditions, plan.history
     tables = complete(merged([ingested.tables, *steps, release.tables, _of_rubric(configuration.rubric)]))
     record = RunRecord(
-        run_id=f"{created_at:%Y%m%d-%H%M%S-%f}",
+        run_id=run_id_at(created_at),
         key=configuration.key,
         parts=plan.parts,
         marks=plan.marks,
@@ -43,7 +43,7 @@ def assemble_run(ingested: Ingested, release: Release, steps: list[Tables]) -> R
         rules_digest=release.rules_digest,
         failed=[Figure(**asdict(check)) for check in release.failed],
     )
-    previous = history.records.last_run(history.last_key) if history.last_key else None
+    previous = history.last_run
     run = {
         **record.model_dump(include={"run_id", "status", "hold_reasons"}),
         "evaluator": configuration.name,
