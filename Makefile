@@ -21,7 +21,7 @@ wheel-check: $(VENV)/.installed-dev
 	PYTHON=$(BIN)/python bash .ci/wheel-check
 
 # Every figure in the docs. BENCH=speed runs one script.
-BENCH ?= speed interfaces readers graders anchors corrected_rates drift kills
+BENCH ?= speed interfaces daemon readers graders anchors corrected_rates drift kills
 bench: $(VENV)/.installed-dev
 	set -e; for name in $(BENCH); do echo "== $$name"; $(BIN)/python benchmarks/$$name.py; done
 

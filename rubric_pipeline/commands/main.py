@@ -9,10 +9,11 @@ from rubric_pipeline.commands.compare import compare
 from rubric_pipeline.commands.diff import diff
 from rubric_pipeline.commands.export import export
 from rubric_pipeline.commands.init import init
-from rubric_pipeline.commands.loose import report, score
 from rubric_pipeline.commands.output import USER_ERRORS, complain
 from rubric_pipeline.commands.prune import prune
+from rubric_pipeline.commands.report import report
 from rubric_pipeline.commands.run import run
+from rubric_pipeline.commands.score import score
 from rubric_pipeline.commands.simulate import simulate
 from rubric_pipeline.commands.statements import assign, carry_over, sign_off
 from rubric_pipeline.commands.status import status

@@ -1,4 +1,4 @@
-"""`rubric-pipeline simulate`."""
+"""`simulate`."""
 
 import shlex
 from pathlib import Path

@@ -93,6 +93,23 @@ class Coded:
         return pd.Categorical.from_codes(look_up(numbers, codes), index_of(self.values.filter(is_used)), validate=False)
 
 
+def combinations(columns: Sequence[Coded]) -> tuple[Ints, list[tuple[str | None, ...]]]:
+    """The distinct combinations of the columns' values, and each row's position among them."""
+    codes = np.zeros(len(columns[0].codes), np.int8)
+    found: list[tuple[str | None, ...]] = [()]
+    for column in columns:
+        values = [None, *column.listed]
+        if len(values) == 1:
+            found = [(*before, None) for before in found]
+            continue
+        joined = pa.array(codes.astype(narrowest(len(found) * len(values))) * len(values) + column.codes + 1)
+        encoded = joined.dictionary_encode()
+        seen = encoded.dictionary.to_numpy()
+        codes = encoded.indices.to_numpy().astype(narrowest(len(seen)))
+        found = [(*found[code // len(values)], values[code % len(values)]) for code in seen.tolist()]
+    return codes, found
+
+
 def index_of(texts: pa.Array) -> pd.Index:
     return pd.Index(pd.array(texts, dtype="str"))
 

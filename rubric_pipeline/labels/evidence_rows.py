@@ -6,10 +6,11 @@ import numpy as np
 import pyarrow as pa
 
 from rubric_pipeline.arrays import Flags
-from rubric_pipeline.labels.columns import Coded
+from rubric_pipeline.labels.columns import Coded, combinations
 from rubric_pipeline.labels.hashes import Hashes, distinct, hash_rows, part
 from rubric_pipeline.labels.meaning import Kind, Meanings, Standing
-from rubric_pipeline.labels.sheaf import Sheaf, combinations
+from rubric_pipeline.labels.sheaf import Sheaf
+from rubric_pipeline.labels.standings import attribute
 from rubric_pipeline.records.plan import Plan
 
 _TRUTH = ("truth",)
@@ -53,7 +54,8 @@ class EvidenceRows:
         item, meanings = part(self.item), Meanings(plan.history, kinds)
         self.item_hashes = item[0][:-1]
         """Of each of the values of `item`."""
-        self.attributed = sheaf.attribute(
+        self.attributed = attribute(
+            sheaf,
             [item, part(named)],
             [part(columns[name]) for name in (*_GENERATOR, *_MODEL)],
             sheaf.times("answered_at"),

@@ -92,9 +92,10 @@ def on_decisions(decisions: pd.DataFrame, excluded: pd.DataFrame) -> Iterator[No
     spread = decisions.groupby(["item_id", "dimension"], observed=True)["score"].nunique()
     split = {item for item, _ in spread.index[spread > 1]} | set(excluded["item_id"][excluded["reason"] == "conflict"])
     if split:
+        some = examples(sorted(split))
         yield {
             "kind": "decisions",
-            "message": f"Rulings disagree on {len(split):,} items, such as {examples(sorted(split))}, and settle nothing.",
+            "message": f"Rulings disagree on {len(split):,} items, such as {some}, and settle nothing.",
         }
     bad = excluded[excluded["reason"].isin(set(INVALID_REASONS) - {"conflict"})]
     if len(bad):

@@ -15,10 +15,11 @@ from rubric_pipeline.arrays import Flags, Ints, narrowest, stable_order
 from rubric_pipeline.config.rubric import Dimension
 from rubric_pipeline.config.source import Role
 from rubric_pipeline.labels import repeats
-from rubric_pipeline.labels.columns import NO_TIME, Coded, microseconds
+from rubric_pipeline.labels.columns import NO_TIME, Coded, combinations, microseconds
 from rubric_pipeline.labels.hashes import part
 from rubric_pipeline.labels.meaning import Kind, Meanings, Standing
-from rubric_pipeline.labels.sheaf import Sheaf, combinations
+from rubric_pipeline.labels.sheaf import Sheaf
+from rubric_pipeline.labels.standings import attribute
 from rubric_pipeline.readers.cells import slug
 from rubric_pipeline.records.plan import Plan
 from rubric_pipeline.tables.declare import frame
@@ -136,8 +137,15 @@ class ScoredRows:
         meanings = Meanings(history, [Kind(*each) for each in found])  # type: ignore[arg-type]
         slugs = pa.array([slug(each) for each in self.dimension.listed], pa.string())
         identity = [part(self.item), part(self.written_grader), part(self.dimension, slugs)]
-        self.attributed = self.sheaf.attribute(
-            identity, [part(self.score)], self.time, [self.item, self.written_grader], kind, [meanings], is_blank
+        self.attributed = attribute(
+            self.sheaf,
+            identity,
+            [part(self.score)],
+            self.time,
+            [self.item, self.written_grader],
+            kind,
+            [meanings],
+            is_blank,
         )
         (standing,) = self.attributed.standings
         self.attributed.standings.clear()

@@ -1,29 +1,21 @@
 """All the files of one role, read and laid end to end."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from rubric_pipeline.arrays import Flags, Ints, narrowest
+from rubric_pipeline.arrays import Ints
 from rubric_pipeline.config.inputs import InputFile
 from rubric_pipeline.config.source import Role
 from rubric_pipeline.errors import InputError, Problems, refusal
-from rubric_pipeline.labels.attribution import Attribution
-from rubric_pipeline.labels.columns import NO_TIME, Coded, times_of
-from rubric_pipeline.labels.hashes import Part, hash_rows
-from rubric_pipeline.labels.meaning import Meanings
-from rubric_pipeline.labels.segments import Prints
+from rubric_pipeline.labels.columns import Coded, times_of
 from rubric_pipeline.progress import with_bar
 from rubric_pipeline.readers.read import read_file
 from rubric_pipeline.readers.rows import FileRows
 from rubric_pipeline.records.plan import Plan
-from rubric_pipeline.records.store import Addition
 from rubric_pipeline.threads import in_threads
 
 
@@ -34,14 +26,6 @@ class ReadFile:
     understood: FileRows
     """How it was read. The rows themselves are in the sheaf."""
     rows: slice
-
-
-@dataclass(frozen=True)
-class Attributed:
-    standings: list[Ints]
-    """Each row's Standing, by each of the meanings asked about."""
-    additions: list[Addition] = field(default_factory=list)
-    keys_set_aside: list[str] = field(default_factory=list)
 
 
 class Sheaf:
@@ -80,66 +64,6 @@ class Sheaf:
         codes, names = pd.factorize(pd.Index([file.input.shown for file in self.files], dtype="str"))
         ends = [file.rows.stop for file in self.files]
         return pd.Categorical.from_codes(codes[np.searchsorted(ends, rows, side="right")], names, validate=False)
-
-    def attribute(
-        self,
-        identity: Sequence[Part],
-        content: Sequence[Part],
-        time: Ints,
-        sorted_by: Sequence[Coded],
-        kind: Ints,
-        meanings: Sequence[Meanings],
-        is_blank: Flags | None = None,
-    ) -> Attributed:
-        """The first of `meanings` decides what is ambiguous. A blank row has no conditions until it is filled in."""
-        found = Attributed([np.zeros(self.n_rows, np.int8) for _ in meanings])
-        n_dimensions = len(meanings[0].history.present.wording)
-        with Problems() as problems:
-            for file in self.files:
-                rows: Any = file.rows
-                if is_blank is not None and is_blank[rows].any():
-                    rows = np.flatnonzero(~is_blank[rows]) + rows.start
-                own = time[rows]
-                start = np.where(own == NO_TIME, 0, own) if own.max(initial=NO_TIME) != NO_TIME else None
-                about = hash_rows(identity, rows, start)
-                sort_keys = partial(_sort_keys, time, sorted_by, rows)
-                prints = Prints(about, hash_rows(content, rows, about), own, sort_keys, n_dimensions)
-                with problems.gather():
-                    refuse = partial(self._refusal_among, rows)
-                    attribution = Attribution(file.input, file.digest, prints, kind[rows], refuse, meanings[0])
-                    for standing, meaning in zip(found.standings, meanings, strict=True):
-                        standing[rows] = attribution.standing(meaning)
-                    found.additions.extend(attribution.additions())
-                    found.keys_set_aside.extend(attribution.keys_set_aside())
-        return found
-
-    def _refusal_among(self, rows: slice | Ints, marked: Flags, message: str, remedy: str) -> InputError:
-        first = int(marked.argmax())
-        return self.refusal(rows.start + first if isinstance(rows, slice) else int(rows[first]), message, remedy)
-
-
-def combinations(columns: Sequence[Coded]) -> tuple[Ints, list[tuple[str | None, ...]]]:
-    """The distinct combinations of the columns' values, and each row's position among them."""
-    codes = np.zeros(len(columns[0].codes), np.int8)
-    found: list[tuple[str | None, ...]] = [()]
-    for column in columns:
-        values = [None, *column.listed]
-        if len(values) == 1:
-            found = [(*before, None) for before in found]
-            continue
-        joined = pa.array(codes.astype(narrowest(len(found) * len(values))) * len(values) + column.codes + 1)
-        encoded = joined.dictionary_encode()
-        seen = encoded.dictionary.to_numpy()
-        codes = encoded.indices.to_numpy().astype(narrowest(len(seen)))
-        found = [(*found[code // len(values)], values[code % len(values)]) for code in seen.tolist()]
-    return codes, found
-
-
-def _sort_keys(time: Ints, columns: Sequence[Coded], rows: slice | Ints) -> Iterator[Ints]:
-    if time[rows].max() != NO_TIME:
-        yield time[rows]
-    for column in columns:
-        yield column.spread(pc.rank(column.values).to_numpy(), 0, rows)
 
 
 def _dimension_keys(plan: Plan) -> list[str]:

@@ -135,7 +135,8 @@ def _dimension_keys(names: Names, grades: list[Grade]) -> dict[str, str]:
     if found and not keys:
         if request.sole_dimension is None or len(pairs) > len({grader for grader, _ in pairs}):
             raise request.refusal(
-                f"its scores are called {listed_names(found)}, and the rubric's dimensions {listed_names(request.dimensions)}.",
+                f"its scores are called {listed_names(found)}, "
+                f"and the rubric's dimensions {listed_names(request.dimensions)}.",
                 "Say which is which in the source, as `columns: {<key>: <its name in the file>}`.",
             )
         keys = dict.fromkeys(found, request.sole_dimension)

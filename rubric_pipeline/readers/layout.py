@@ -181,7 +181,8 @@ class Planner:
             if self.request.sole_dimension is None:
                 raise self._refusal(
                     "no column names the dimension, and no header is one of the rubric's keys "
-                    f"({listed_names(self.request.dimensions)}). Its columns are {listed_names(self.grid.headers.values(), 30)}.",
+                    f"({listed_names(self.request.dimensions)}). "
+                    f"Its columns are {listed_names(self.grid.headers.values(), 30)}.",
                     "Add `dimension: <key>` to the source, or `columns: {dimension: <its name>}`, or "
                     "`columns: {<key>: <its name>}` for each dimension that has a column.",
                 )

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from rubric_pipeline.config.evaluator import is_floor
 from rubric_pipeline.report import charts
+from rubric_pipeline.report.corrected import corrected_rates
 from rubric_pipeline.report.document import (
     Action,
     Aside,
@@ -18,7 +19,7 @@ from rubric_pipeline.report.document import (
     Table,
     the_rest,
 )
-from rubric_pipeline.report.judges import confidence, corrected_rates, other_models
+from rubric_pipeline.report.judges import confidence, other_models
 from rubric_pipeline.report.markup import bad, code, message, soft, strong
 from rubric_pipeline.report.results import Results, Row, rows_of
 from rubric_pipeline.report.words import counted, number, percent, rate, sentence

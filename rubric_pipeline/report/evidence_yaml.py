@@ -2,15 +2,16 @@
 
 import json
 from collections.abc import Iterator
+from datetime import datetime
 from typing import Any
 
-import pandas as pd
 import yaml
 
+from rubric_pipeline.report.limitations import Row, limitations
+from rubric_pipeline.report.results import records_of
+from rubric_pipeline.report.words import in_utc
 from rubric_pipeline.tables.declare import Tables
 from rubric_pipeline.tables.evidence import ALL, METRICS
-
-Row = dict[str, Any]
 
 _UNCERTAINTY = (
     "95% intervals, Wilson's for rates. A rule on a rate or a coefficient passes only if the unfavourable limit passes."
@@ -24,16 +25,15 @@ _TRIGGERS = (
     "the generator",
     "the mix of tasks",
 )
-_EXECUTABLE = "oracle_is_executable"
 
 
 def evidence_yaml(tables: Tables, key: str) -> str:
     """The text of the file. What was not measured or given is blank."""
-    run, summary = _rows(tables["run"])[0], next(iter(_rows(tables["evidence_summary"])), {})
-    rules = {row["name"]: json.loads(row["value"]) for row in _rows(tables["rules"])}
-    judges = [row for row in _rows(tables["models"]) if row["role"] == "judge"]
+    run, summary = records_of(tables["run"])[0], next(iter(records_of(tables["evidence_summary"])), {})
+    rules = {row["name"]: json.loads(row["value"]) for row in records_of(tables["rules"])}
+    judges = [row for row in records_of(tables["models"]) if row["role"] == "judge"]
     judges = [row for row in judges if row["grader_id"] == summary.get("judge")] or judges
-    oracle = summary.get("oracle") or rules.get("oracle")
+    oracle = rules.get("oracle")
     document = {
         "status": _status(run),
         "report_ref": {"key": key, "run_id": run["run_id"]},
@@ -41,15 +41,15 @@ def evidence_yaml(tables: Tables, key: str) -> str:
         "generator_configuration_ref": run["generator_digest"],
         "held_out_set": _held_out_set(tables, run, summary, oracle),
         "preregistered_rules": _rules(rules, summary),
-        "paired_counts": _rows(tables["paired_counts"].drop(columns=["reason", "config_key"], errors="ignore")) or None,
+        "paired_counts": records_of(tables["paired_counts"].drop(columns="reason")) or None,
         "metrics": _metrics(tables, summary),
         "per_item_evidence_ref": "evidence_items" if summary else None,
         "disagreements_and_resolution_refs": _part(
             summary, "n_disagreements", "n_unresolved", table="evidence_disagreements"
         ),
-        "executable_check_refs": [oracle] if oracle and summary.get(_EXECUTABLE, rules.get(_EXECUTABLE)) else None,
+        "executable_check_refs": [oracle] if rules.get("oracle_is_executable") else None,
         "human_acceptance_or_hold_ref": _acceptance(tables, run),
-        "limitations_and_failed_slices": list(_limitations(tables, run, summary, judges, rules)) or None,
+        "limitations_and_failed_slices": list(limitations(tables, run, summary, judges, rules)) or None,
         "recalibration_triggers": {"any_change_to": list(_TRIGGERS), "seen": list(_changes(tables, run, key)) or None},
         "previous_report_and_re_review_refs": run["previous_run_id"]
         and {"key": run["previous_key"], "run_id": run["previous_run_id"]},
@@ -61,6 +61,7 @@ class _Dumper(yaml.SafeDumper):
     def represent_data(self, data: Any) -> yaml.Node:
         if data is None:
             return self.represent_scalar("tag:yaml.org,2002:null", "")
+        data = in_utc(data) if isinstance(data, datetime) else data
         if isinstance(data, str) and data[:1].isdigit():
             # PyYAML would leave `1e5` bare, which other parsers read as a number.
             return self.represent_scalar("tag:yaml.org,2002:str", data, style="'")
@@ -68,18 +69,6 @@ class _Dumper(yaml.SafeDumper):
 
     def ignore_aliases(self, data: Any) -> bool:
         return True
-
-
-def _rows(table: pd.DataFrame) -> list[Row]:
-    return [{name: _plain(value) for name, value in row.items()} for row in table.to_dict("records")]
-
-
-def _plain(value: Any) -> Any:
-    if pd.api.types.is_list_like(value):
-        return list(value)
-    if pd.isna(value):
-        return None
-    return f"{value.isoformat(timespec='seconds')}Z" if isinstance(value, pd.Timestamp) else value
 
 
 def _part(row: Row, *names: str, **before: Any) -> Row | None:
@@ -110,7 +99,7 @@ def _configuration(run: Row, judges: list[Row]) -> Row:
 
 
 def _held_out_set(tables: Tables, run: Row, summary: Row, oracle: str | None) -> Row:
-    inputs, excluded = _rows(tables["inputs"]), tables["excluded_labels"]
+    inputs, excluded = records_of(tables["inputs"]), tables["excluded_labels"]
 
     def pinned(role: str, digest: str | None, **counts: int | None) -> Row | None:
         files = [{"file": row["file"], "digest": row["digest"]} for row in inputs if row["input"] == role]
@@ -136,13 +125,12 @@ def _held_out_set(tables: Tables, run: Row, summary: Row, oracle: str | None) ->
 
 def _rules(rules: Row, summary: Row) -> Row:
     limits = {name: value for name, value in rules.items() if name.startswith(("min_", "max_")) and value is not None}
-    sizes = {name: limits.pop(name) for name in ("min_items", "min_graders") if name in limits}
-    shares = {name: limits.pop(name) for name in ("max_missing_share", "max_invalid_share") if name in limits}
+    sizes, shares = ({name: limits.pop(name)} for name in ("min_items", "max_missing_share"))
     return {
         "task_slices": rules.get("slices") or None,
         "correctness_and_wrong_answer_equivalence": summary.get("equivalence"),
         "abstentions_missing_and_exclusions": {"abstentions": summary.get("abstentions"), **shares},
-        "minimum_sample_sizes": sizes or None,
+        "minimum_sample_sizes": sizes,
         "acceptance_thresholds": limits or None,
         "uncertainty_method": _UNCERTAINTY,
     }
@@ -154,7 +142,7 @@ def _metrics(tables: Tables, summary: Row) -> Row:
         return {name: row.get(name) for name in ("numerator", "denominator", "estimate")} | {"interval": interval}
 
     overall = tables["evidence_metrics"]
-    by_name = {row["metric"]: row for row in _rows(overall[overall["slice"] == ALL])}
+    by_name = {row["metric"]: row for row in records_of(overall[overall["slice"] == ALL])}
     calibration = _part(summary, "n_confidence", "brier_score", "calibration_error", table="confidence_bins")
     return {name: rate(by_name.get(name, {})) for name in METRICS} | {
         "confidence_calibration_if_used": calibration if summary.get("n_confidence") else None
@@ -163,48 +151,9 @@ def _metrics(tables: Tables, summary: Row) -> Row:
 
 def _acceptance(tables: Tables, run: Row) -> Row | None:
     if run["is_signed_off"]:
-        signed = [row for row in _rows(tables["sign_offs"]) if row["is_in_force"]][-1]
+        signed = [row for row in records_of(tables["sign_offs"]) if row["is_in_force"]][-1]
         return _part(signed, "signed_by", "signed_at", "reason", "signed_run_id", "accepted")
     return {"hold_reasons": run["hold_reasons"]} if run["hold_reasons"] else None
-
-
-def _limitations(tables: Tables, run: Row, summary: Row, judges: list[Row], rules: Row) -> Iterator[Row]:
-    def limitation(kind: str, finding: str, where: str = ALL, **more: Any) -> Row:
-        return {"kind": kind, "slice": where, **more, "finding": finding}
-
-    checks = tables["release_checks"]
-    for row in _rows(checks[~checks["passed"]]):
-        yield limitation("failed_rule", row["finding"], row["slice"], rule=row["rule"], subject=row["subject"])
-    slices, least = tables["evidence_slices"], rules.get("min_items", 0)
-    for row in _rows(slices[slices["n_items"] < least]):
-        finding = f"Items with ground truth: {row['n_items']:,}, where {least:,} are needed to judge it."
-        yield limitation("small_slice", finding, row["slice"])
-    if summary.get("is_blinding_verified") is False:
-        finding = (
-            f"Blinding is not verified. Answers without `answered_at` or `revealed_at`: {summary['n_unverified']:,}."
-        )
-        yield limitation("blinding_not_verified", finding)
-    if summary.get("n_not_blind"):
-        yield limitation("not_blind", f"Answers given after `revealed_at`, and left out: {summary['n_not_blind']:,}.")
-    for row in _rows(slices[slices["shares_errors"].fillna(False) & (slices["slice"] == ALL)]):
-        yield limitation("shared_errors", "The evaluator errs more often where the generator errs.", row["slice"])
-    if summary and not judges:
-        yield limitation(
-            "unknown_snapshot", "No model is listed under `models`, so the evaluator's snapshot is unknown."
-        )
-    for model in _rows(tables["models"]):
-        name = model["grader_id"] or "the generator"
-        if model["observed_model_snapshot"] == "unknown":
-            yield limitation(
-                "unknown_snapshot", f"The snapshot of {name} is unknown, so a change to it cannot be seen."
-            )
-        if shared := model["shares_with_generator"]:
-            yield limitation("related_models", f"{name} has the generator's {shared}, and may share its mistakes.")
-    if (run["is_checked"] and summary) and not (summary["oracle"] or run["gold_digest"]):
-        yield limitation("unnamed_oracle", "`held_out.oracle` does not say where the truth comes from.")
-    for row in _rows(tables["notices"]):
-        if row["kind"] == "looser_rule":
-            yield limitation("looser_rule", row["message"])
 
 
 def _changes(tables: Tables, run: Row, key: str) -> Iterator[str]:

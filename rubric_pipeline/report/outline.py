@@ -3,13 +3,24 @@
 import re
 from collections.abc import Iterator
 
-from rubric_pipeline.report import agreement, anchors, drift, evidence, grader_actions, holds, inputs, queue, release
+from rubric_pipeline.report import (
+    agreement,
+    anchors,
+    drift,
+    evidence,
+    grader_actions,
+    hold_actions,
+    holds,
+    inputs,
+    queue,
+    release,
+)
 from rubric_pipeline.report.configuration import configuration_section
 from rubric_pipeline.report.document import Action, Document, Link, Section, Terms
 from rubric_pipeline.report.graders import graders_section
-from rubric_pipeline.report.judges import validity_section
 from rubric_pipeline.report.markup import code
 from rubric_pipeline.report.results import Results
+from rubric_pipeline.report.validity import validity_section
 from rubric_pipeline.report.words import moment
 
 _OF_A_PANEL = (agreement.agreement_section, anchors.anchors_section)
@@ -74,12 +85,12 @@ def _actions(results: Results) -> Iterator[Action]:
         check.basis != "labels" for check in results.where("release_checks", rule="ground_truth", passed=False)
     )
     yield from of_inputs if is_blocked else []  # Ids that match nothing are the likeliest cause.
-    yield from holds.missing_input_actions(results)
+    yield from hold_actions.missing_input_actions(results)
     yield from drift.drift_actions(results, "grader", "newest_labels")
     yield from anchors.anchor_actions(results, "panel", "cuts")
     yield from grader_actions.uncounted_actions(results)
-    yield from holds.hold_actions(results)
-    yield from holds.data_actions(results)
+    yield from hold_actions.figure_actions(results)
+    yield from hold_actions.data_actions(results)
     yield from grader_actions.suspect_actions(results)
     yield from anchors.anchor_actions(results, "grader")
     yield from evidence.evidence_actions(results)

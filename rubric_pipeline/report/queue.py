@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from rubric_pipeline.report.corrected import corrected_rates
 from rubric_pipeline.report.document import (
     Action,
     Aside,
@@ -17,7 +18,6 @@ from rubric_pipeline.report.document import (
     Section,
     Table,
 )
-from rubric_pipeline.report.judges import corrected_rates
 from rubric_pipeline.report.markup import bad, code, soft, strong
 from rubric_pipeline.report.results import Results, Row, rows_of
 from rubric_pipeline.report.words import counted, number, point, sentence, shortened

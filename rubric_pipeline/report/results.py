@@ -22,12 +22,17 @@ def arrow(column: pd.Series) -> pa.Array:
     return values.dictionary_decode() if pa.types.is_dictionary(values.type) else values
 
 
-def rows_of(frame: pd.DataFrame) -> list[Row]:
-    """Rows with None for null. All that users wrote reaches the page through here."""
+def records_of(frame: pd.DataFrame) -> list[dict[str, Any]]:
+    """Rows of plain values, with None for null."""
     if frame.empty:
         return []
-    columns = [map(_literal, arrow(column).to_pylist()) for _, column in frame.items()]
-    return [Row(**dict(zip(frame.columns, values, strict=True))) for values in zip(*columns, strict=True)]
+    columns = {name: arrow(column).to_pylist() for name, column in frame.items()}
+    return [dict(zip(columns, values, strict=True)) for values in zip(*columns.values(), strict=True)]
+
+
+def rows_of(frame: pd.DataFrame) -> list[Row]:
+    """All that users wrote reaches the page through here."""
+    return [Row(**{name: _literal(value) for name, value in each.items()}) for each in records_of(frame)]
 
 
 def _literal(value: Any) -> Any:

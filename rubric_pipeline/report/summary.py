@@ -1,12 +1,12 @@
 """summary.json: the report's findings, for a program."""
 
 import json
-from datetime import datetime
 from typing import Any
 
 from rubric_pipeline.report.document import Document
 from rubric_pipeline.report.markup import to_plain
 from rubric_pipeline.report.results import Results, Row, rows_of
+from rubric_pipeline.report.words import in_utc
 
 _GRADER_FINDINGS = 1_000
 _GRADER_COLUMNS = ["grader_id", "dimension", "reference", "n", "findings", "is_counted"]
@@ -37,12 +37,8 @@ def summary_json(results: Results, document: Document) -> str:
         "previous_key": run["previous_key"],
         "previous_run_id": run["previous_run_id"],
     }
-    return json.dumps(summary, indent=2, allow_nan=False, default=_utc) + "\n"
+    return json.dumps(summary, indent=2, allow_nan=False, default=in_utc) + "\n"
 
 
 def _objects(rows: list[Row]) -> list[dict[str, Any]]:
     return [vars(row) for row in rows]
-
-
-def _utc(time: datetime) -> str:
-    return f"{time:%Y-%m-%dT%H:%M:%SZ}"

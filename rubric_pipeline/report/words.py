@@ -66,6 +66,11 @@ def moment(time: datetime) -> str:
     return f"{time:%Y-%m-%d %H:%M} UTC"
 
 
+def in_utc(time: datetime) -> str:
+    """For a program to read."""
+    return f"{time:%Y-%m-%dT%H:%M:%SZ}"
+
+
 def shortened(text: str, limit: int) -> str:
     return text if len(text) <= limit else f"{text[: limit - 1].rstrip()}…"
 

@@ -26,8 +26,6 @@ class Panel:
 
     offset: Floats
     """How far above the median grader they score, in the scale's units. 0 if they share no item."""
-    correlation: Floats
-    """With the reference, shrunk toward the median grader's. NaN if they share no item."""
     weight: Floats
     """Their weight in the others' references. 0 unless kept."""
     is_kept: Flags
@@ -61,8 +59,7 @@ def panel_against_gold(ratings: Ratings, gold: Floats) -> Panel:
     labels, score = ratings.n_by_grader, ratings.score
     offset = np.bincount(ratings.grader, score - gold, ratings.n_graders) / np.maximum(labels, 1)
     correlation, typical = _correlations(ratings.grader, score, gold, ratings.n_graders)
-    correlation[labels == 0] = np.nan
-    return Panel(offset, correlation, np.zeros(len(labels)), _follows(correlation, typical), typical <= 0)
+    return Panel(offset, np.zeros(len(labels)), _follows(correlation, typical), typical <= 0)
 
 
 def _fit(ratings: Ratings) -> Panel:
@@ -71,7 +68,7 @@ def _fit(ratings: Ratings) -> Panel:
     is_present = sample.n_by_grader > 0
     offset, weight = np.zeros(ratings.n_graders), is_present.astype(float)
     if not is_present.any():
-        return Panel(offset, offset + np.nan, weight, is_present, is_weak=True)
+        return Panel(offset, weight, is_present, is_weak=True)
 
     for _ in range(_PASSES):
         reference, others_share = _others_mean(item, score - offset[grader], weight[grader])
@@ -83,7 +80,7 @@ def _fit(ratings: Ratings) -> Panel:
         signal = np.clip(correlation, *_CORRELATION_RANGE) ** 2
         weight = np.where(is_kept, signal / (1 - signal), 0)
 
-    return Panel(offset, np.where(is_present, correlation, np.nan), weight, is_kept, typical <= 0)
+    return Panel(offset, weight, is_kept, typical <= 0)
 
 
 def _follows(correlation: Floats, typical: float) -> Flags:

@@ -66,7 +66,9 @@ def assemble_run(ingested: Ingested, release: Release, steps: list[Tables]) -> R
         {"carried_by": each.by, "carried_at": each.at, **each.model_dump(include={"reason", "from_key", "to_key"})}
         for each in history.carry_overs()
     ]
-    rules = [{"name": name, "value": json.dumps(value)} for name, value in ingested.in_force.settings().items()]
+    held_out, settings = ingested.in_force.held_out, ingested.in_force.settings()
+    settings |= held_out.model_dump(include={"oracle", "oracle_is_executable"}) if held_out.oracle else {}
+    rules = [{"name": name, "value": json.dumps(value)} for name, value in settings.items()]
     tables |= {
         "run": frame(RUN, [run]),
         "exclusions": summarise_exclusions(tables["excluded_labels"]),

@@ -32,23 +32,33 @@ def filled(schema, *rows):
     return frame(schema, [needed | row for row in rows])
 
 
-def written(evidence, *, role="evidence", models=(), checks=(), sign_offs=(), **run):
-    rules = {"min_items": 30, "max_false_acceptance": 0.2, "min_alpha": None, "slices": ["math"]}
+def written(evidence, *, role="evidence", models=(), checks=(), sign_offs=(), oracle=None, **run):
+    rules = {
+        "min_items": 30,
+        "max_missing_share": 0.1,
+        "max_false_acceptance": 0.2,
+        "min_alpha": None,
+        "slices": ["math"],
+    }
     tables = evidence | {
         "run": filled(RUN, {"status": "released", "is_checked": True} | run),
         "inputs": filled(INPUTS, {"input": role, "file": f"data/{role}.csv"}),
         "models": filled(MODELS, *models),
         "release_checks": filled(RELEASE_CHECKS, *checks),
         "sign_offs": filled(SIGN_OFFS, *sign_offs),
-        "rules": filled(RULES_IN_FORCE, *({"name": name, "value": json.dumps(v)} for name, v in rules.items())),
+        "rules": filled(
+            RULES_IN_FORCE, *({"name": name, "value": json.dumps(v)} for name, v in (rules | (oracle or {})).items())
+        ),
     }
     return evidence_yaml(complete(tables), "judge-0123")
 
 
 def test_a_held_judge(measure):
-    evidence = measure(simulate_evidence(80, 0).drop(columns="revealed_at"), oracle="tests", oracle_is_executable=True)
+    evidence = measure(simulate_evidence(80, 0).drop(columns="revealed_at"))
     run = {"status": "held", "hold_reasons": ["Too many."], "previous_run_id": "r1", "previous_key": "judge-old"}
-    text = written(evidence, models=[JUDGE], checks=[FAILED], **run)
+    text = written(
+        evidence, models=[JUDGE], checks=[FAILED], oracle={"oracle": "tests", "oracle_is_executable": True}, **run
+    )
     found = yaml.safe_load(text)
     assert list(found) == FIELDS.split()
     assert (found["status"], found["human_acceptance_or_hold_ref"]) == ("held", {"hold_reasons": ["Too many."]})
@@ -84,6 +94,15 @@ def test_a_panel_of_people_leaves_blank_what_was_not_measured(measure):
     assert set(found["metrics"]["evaluator_accuracy"].values()) == {None}
     assert "\npaired_counts:\nmetrics:" in text
     assert "nan" not in text.lower()
+
+
+def test_the_source_of_gold_is_given_where_there_is_no_evidence(project):
+    project.released()
+    project.evaluator(gold="gold.csv", held_out={"oracle": "two reviewers, who saw no label"})
+    project.run()
+    found = yaml.safe_load((project.current() / "evidence.yaml").read_text())
+    assert found["held_out_set"]["oracle_or_human_adjudication"] == "two reviewers, who saw no label"
+    assert found["executable_check_refs"] is None
 
 
 @pytest.mark.parametrize(("is_signed_off", "status"), [(False, "not_run"), (True, "signed_off")])
