@@ -27,6 +27,8 @@ nux:
 concurrency:
   runs:
     max_concurrent_runs: 2  # each holds its labels in memory
+run_queue:
+  dequeue_interval_seconds: 1  # by default, a run may wait five seconds to start
 run_monitoring:
   enabled: true  # fails a run that was launched and never started
 """

@@ -52,14 +52,14 @@ def test_equivalent_truths_are_no_conflict(measure):
 
 
 def test_sources_that_share_no_item_are_refused(measure):
-    with pytest.raises(InputError, match=r"0\.csv: it shares no item.*'Item-1'.*'item-1'"):
+    with pytest.raises(InputError, match=r'0\.csv: it shares no item.*"Item-1".*"item-1"'):
         measure("item_id,truth\nItem-1,A", "item_id,evaluator_answer\nitem-1,A")
 
 
 def test_items_that_only_one_source_has_are_counted(measure):
     tables = measure("item_id,truth\n7,A\n007,A", "item_id,evaluator_answer\n7,A")
     assert list(tables["notices"].message) == [
-        "1 of the 2 items of 0.csv are in no other source of evidence, such as '007'."
+        '1 of the 2 items of 0.csv are in no other source of evidence, such as "007".'
     ]
     assert tables["evidence_slices"].n_missing[0] == 1
 
