@@ -1,8 +1,6 @@
 """Groups of graders that no item connects."""
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from rubric_pipeline.arrays import Ints, narrowest, renumber
 from rubric_pipeline.ratings import Ratings
@@ -17,8 +15,7 @@ def grader_groups(ratings: Ratings) -> Ints:
     size, grader, present = ratings.n_graders, ratings.grader, np.flatnonzero(ratings.n_by_grader)
     links = grader[:-1].astype(narrowest(size * size)) * size + grader[1:]
     links = renumber(links.compress(ratings.item[1:] == ratings.item[:-1]), size * size)[0]
-    graph = coo_array((np.ones(len(links)), np.divmod(links, max(size, 1))), shape=(size, size))
-    root = connected_components(graph, directed=False)[1]
+    root = _roots(*np.divmod(links, max(size, 1)), size)
     labels = np.bincount(root, ratings.n_by_grader, size)
     # Ties go to the group with the first item, so that the numbers do not follow graders' names.
     first_label = np.full(size, len(grader))
@@ -27,6 +24,19 @@ def grader_groups(ratings: Ratings) -> Ints:
     group = np.full(size, -1)
     group[present] = np.argsort(np.lexsort((first_label, -labels)))[root[present]]
     return group
+
+
+def _roots(one: Ints, other: Ints, size: int) -> Ints:
+    """The lowest grader that each is joined to, by hooking and pointer jumping (Shiloach and Vishkin, 1982).
+
+    SciPy has this, in a module that loads all of its linear algebra: a fiftieth of a small run.
+    """
+    root = np.arange(size)
+    while not np.array_equal(root[one], root[other]):
+        np.minimum.at(root, np.maximum(root[one], root[other]), np.minimum(root[one], root[other]))
+        while not np.array_equal(root, root[root]):
+            root = root[root]
+    return root
 
 
 def median_by_group(values: np.ndarray, group: Ints, n_groups: int) -> np.ndarray:

@@ -18,7 +18,10 @@ CODED_TEXTS = pd.ArrowDtype(pa.dictionary(pa.int32(), pa.list_(pa.string())))
 
 def table(name: str, row: str, /, **columns: pandera.Column) -> pandera.DataFrameSchema:
     """A table, where `row` completes the sentence "One row for each ..."."""
-    return pandera.DataFrameSchema(columns, name=name, description=f"One row for each {row}.", strict=True)
+    schema = pandera.DataFrameSchema(name=name, description=f"One row for each {row}.", strict=True)
+    # The constructor would make a deep copy of every column.
+    schema.columns = {key: column.set_name(key) for key, column in columns.items()}
+    return schema
 
 
 def _column(dtype: Any, sql: str, about: str, null: bool, check: pandera.Check | None = None) -> pandera.Column:
