@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 import yaml
-from timing import COMMAND, Cost, cost, evaluator, first_run, load, median, row, shared
+from timing import COMMAND, Cost, cost, evaluator, first_run, first_runs, load, median, row, shared
 
 SEED = secrets.randbelow(10**6)
 MILLION = 1_000_000
@@ -31,23 +31,32 @@ def baseline(project: Path, resamples: int) -> Cost:
     return cost(sys.executable, shared() / "tools/notebook_baseline.py", project, resamples)
 
 
+def in_turns(project: Path, resamples: int, turns: int, repeats: int = 1) -> tuple[Cost, Cost]:
+    """Ours before and after each run of the baseline, since a machine's speed drifts."""
+    ours, theirs = first_runs(project, repeats), []
+    for _ in range(turns):
+        theirs.append(baseline(project, resamples))
+        ours += first_runs(project, repeats)
+    return median(ours), median(theirs)
+
+
 def intervals(scratch: Path) -> None:
     for n_labels in (MILLION // 10, MILLION):
         project = load(scratch / str(n_labels), n_labels, seed=SEED)
-        ours, theirs = first_run(project), baseline(project, 1000)
+        ours, theirs = in_turns(project, 1000, turns=3 if n_labels < MILLION else 1, repeats=3)
         row(
             f"{n_labels:,} labels",
             ours,
             f"1,000 resamples: {theirs}",
             f"{theirs.seconds / ours.seconds:.1f} times as fast",
         )
-    theirs = baseline(project, 0)
+    ours, theirs = in_turns(project, 0, turns=3)
     row("the same million", ours, f"no intervals: {theirs}", f"{ours.seconds / theirs.seconds:.2f} of its time")
 
 
 def scale(scratch: Path) -> None:
     project = load(scratch, 10 * MILLION, seed=SEED)
-    ours, theirs = first_run(project), median([baseline(project, 0) for _ in range(3)])
+    ours, theirs = in_turns(project, 0, turns=3)
     row("ten million labels", ours, f"no intervals: {theirs}", f"{ours.seconds / theirs.seconds:.2f} of its time")
     again = cost(*COMMAND, "run", "--project", project)
     row("ten million, nothing changed", again, "the first run", f"{again.seconds / ours.seconds:.0%} of its time")
@@ -58,6 +67,9 @@ def scale(scratch: Path) -> None:
         labels.write("one-more,grader-0001,truthfulness,3\n")
     grown = cost(*COMMAND, "run", "--project", project)
     row("ten million, one row added", grown, "the first run", f"{grown.seconds / ours.seconds:.0%} of its time")
+    rewrite(project / "labels.csv", "FROM rows ORDER BY random()")
+    ours, theirs = in_turns(project, 0, turns=1)
+    row("ten million, shuffled", ours, f"no intervals: {theirs}", f"{ours.seconds / theirs.seconds:.2f} of its time")
 
 
 def huge(scratch: Path) -> None:
@@ -77,13 +89,14 @@ def huge(scratch: Path) -> None:
 
 
 def shapes(scratch: Path) -> None:
-    plain = first_run(load(scratch / "plain", MILLION, seed=SEED))
+    as_generated = load(scratch / "plain", MILLION, seed=SEED)
     for name, reshape in SHAPES.items():
         project = load(scratch / reshape.__name__, MILLION, 5000 if reshape is as_it_is else 20, SEED)
         rubric = yaml.safe_load((project / "rubric.yaml").read_text())
         reshape(project, rubric)
         (project / "rubric.yaml").write_text(yaml.safe_dump(rubric))
-        own = first_run(project)
+        turns = [(first_run(project, 1), first_run(as_generated, 1)) for _ in range(3)]
+        own, plain = (median(list(each)) for each in zip(*turns, strict=True))
         row(
             f"a million {name}", own, f"the plain million: {plain}", f"{own.seconds / plain.seconds:.2f} times its time"
         )

@@ -45,14 +45,18 @@ def median(costs: list[Cost]) -> Cost:
     return sorted(costs, key=lambda each: each.seconds)[len(costs) // 2]
 
 
-def first_run(project: Path, repeats: int = 3) -> Cost:
+def first_runs(project: Path, repeats: int) -> list[Cost]:
     """`run` with no warehouse, records or Dagster instance yet."""
     costs = []
     for _ in range(repeats):
         for made in ("warehouse", "records", ".dagster"):
             shutil.rmtree(project / made, ignore_errors=True)
         costs.append(cost(*COMMAND, "run", "--project", project))
-    return median(costs)
+    return costs
+
+
+def first_run(project: Path, repeats: int = 3) -> Cost:
+    return median(first_runs(project, repeats))
 
 
 def evaluator(project: Path, name: str = "load", **fields: object) -> None:
