@@ -23,6 +23,8 @@ def narrowest(n_values: int) -> np.dtype[Any]:
 
 def look_up(table: NDArray[Any], codes: Ints) -> NDArray[Any]:
     """`table[codes]`, a block at a time: NumPy first widens narrow codes, which for a whole column costs the most."""
+    if codes.max(initial=-1) >= len(table):  # NumPy's own check of each code makes `take` five times as slow.
+        raise IndexError(f"code {codes.max()} is not in a table of {len(table)}")
     found = np.empty(len(codes), table.dtype)
     for first in range(0, len(codes), BLOCK):
         table.take(codes[first : first + BLOCK], out=found[first : first + BLOCK], mode="wrap")

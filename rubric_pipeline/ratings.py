@@ -58,6 +58,10 @@ class Ratings:
         """The labels of the items with these numbers, which ascend."""
         return self.take(self.rows_of(items))
 
+    def with_gold(self, gold: Floats) -> Self:
+        """The labels of the items whose gold score is not NaN."""
+        return self.on_items(np.flatnonzero(~np.isnan(gold)))
+
     def rows_of(self, items: Ints) -> Ints:
         """Where those labels are. A few items are found without a pass over all the labels."""
         items = items.astype(self.item.dtype)

@@ -94,7 +94,7 @@ def _comparisons(ratings: Ratings, gold: Floats) -> list[_Comparison]:
         # Points with uneven gaps are still one step apart each.
         ratings, gold = replace(ratings, values=positions), np.interp(gold, ratings.values, positions)
 
-    with_gold = ratings.on_items(np.flatnonzero(~np.isnan(gold)))
+    with_gold = ratings.with_gold(gold)
     has_enough_gold = len(run_starts(with_gold.item)) >= _LEAST_GOLD_ITEMS
     found = []
     if not has_enough_gold or len(with_gold) < _GOLD_SHARE_THAT_REPLACES_PANEL * len(ratings):

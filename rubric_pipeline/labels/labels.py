@@ -40,10 +40,6 @@ class Labels:
         """Over all dimensions."""
         return np.sum([each.n_by_grader for each in self.ratings.values()], axis=0)
 
-    def with_gold(self, key: str) -> Ratings:
-        """A dimension's labels on the items that have gold on it."""
-        return self.ratings[key].on_items(np.flatnonzero(~np.isnan(self.gold[key])))
-
     def item_ids(self, numbers: Ints) -> pd.Categorical:
         """A table's `item_id` column."""
         return pd.Categorical.from_codes(numbers, dtype=self._item_type, validate=False)

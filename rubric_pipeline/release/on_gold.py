@@ -76,7 +76,7 @@ def check_accuracy(labels: Labels, trial: GoldTrial, chosen: Flags, scope: Scope
 
 def _labels_by_item(labels: Labels) -> tuple[Ints, Ints]:
     """For each item, its labels from graders with too few gold items, and all its labels."""
-    n_gold = {key: labels.with_gold(key).n_by_grader for key in labels.ratings}
+    n_gold = {key: ratings.with_gold(labels.gold[key]).n_by_grader for key, ratings in labels.ratings.items()}
     # Gold on one dimension says nothing of another, but one that no score depends on needs none of its own.
     needed, anywhere = {dimension.key for dimension in labels.rubric.scored}, np.max(list(n_gold.values()), axis=0)
     unchecked, given = np.zeros((2, len(labels.items)), np.int64)

@@ -12,8 +12,7 @@ from rubric_pipeline.stats.panel import panel_of
 
 def against_gold(ratings: Ratings, gold: Floats, gold_items: Flags | None = None) -> Crosstabs:
     """A table for each grader, over the items that have gold and, if it is given, that `gold_items` marks."""
-    has_gold = ~np.isnan(gold) if gold_items is None else ~np.isnan(gold) & gold_items
-    checked = ratings.on_items(np.flatnonzero(has_gold))
+    checked = ratings.with_gold(gold if gold_items is None else np.where(gold_items, gold, np.nan))
     return _tables(checked, gold[checked.item])
 
 
