@@ -2,7 +2,7 @@
 
     python benchmarks/anchors.py [--seed N] [--rubrics N] [rates speed]
 
-Every dimension goes through `judge_anchors`, as in a run. The tables are printed for docs/methods/anchors.md.
+Every dimension goes through `judge_anchors`, as in a run. The tables are printed for the docs.
 """
 
 import argparse

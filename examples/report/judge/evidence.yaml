@@ -1,7 +1,7 @@
 status: held
 report_ref:
   key: judge-6399cd7f993a
-  run_id: '20270104-151359-368739'
+  run_id: '20270104-161046-889967'
 evaluator_configuration:
   observed_model_snapshot: simulated-judge-1
   observed_vendor: simulated

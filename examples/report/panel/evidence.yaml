@@ -1,7 +1,7 @@
 status: passed
 report_ref:
   key: panel-558b0c21a5ee
-  run_id: '20270104-151400-087975'
+  run_id: '20270104-161047-546660'
 evaluator_configuration:
   observed_model_snapshot:
   observed_vendor:
