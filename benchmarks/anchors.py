@@ -5,8 +5,6 @@
 Every dimension goes through `judge_anchors`, as in a run. The tables are printed for the docs.
 """
 
-import argparse
-import secrets
 import time
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
@@ -14,6 +12,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from options import options_for
 
 from rubric_pipeline.config.rubric import Rubric
 from rubric_pipeline.diagnoses.anchor_verdict import judge_anchors
@@ -127,12 +126,7 @@ def speed(rng, _):
 
 if __name__ == "__main__":
     sections = {"rates": rates, "speed": speed}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("sections", nargs="*", default=list(sections), help="rates, speed or both")
-    parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6), help="default: a fresh one")
-    parser.add_argument("--rubrics", type=int, default=1000, help="for each rate")
-    parser.add_argument("--processes", type=int, default=1)
-    given = parser.parse_args()
+    given = options_for(__doc__, sections, rubrics=1000, processes=1)
     print(f"Seed {given.seed}.")
     for section in given.sections:
         sections[section](np.random.default_rng(given.seed), given)

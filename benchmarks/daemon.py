@@ -1,31 +1,25 @@
 """A run started from the UI, and the sensor's ticks, on a real daemon. It is driven as the tests drive it."""
 
-import secrets
 import statistics
 import sys
 import tempfile
 import time
 from pathlib import Path
 
-from timing import COMMAND, cost, load, row
+from options import SEED
+from timing import COMMAND, add_a_label, cost, load, row
 
 sys.path.append(str(Path(__file__).parent.with_name("tests")))
 from operation.processes import LOCATION, Ui, served
 from projects import Folder
 
-SEED = secrets.randbelow(10**6)
 TICKS = """query($s: SensorSelector!) {sensorOrError(sensorSelector: $s) {... on Sensor {sensorState {
     ticks(limit: 100) {timestamp endTimestamp runIds}}}}}"""
 
 
-def add_a_label(project: Folder) -> None:
-    with (project.root / "labels.csv").open("a") as labels:
-        labels.write(f"{secrets.token_hex(4)},grader-0001,truthfulness,3\n")
-
-
 def launched(ui: Ui, project: Folder, key: str) -> float:
     """From the request that the Materialize button sends, to the run's end."""
-    add_a_label(project)
+    add_a_label(project.root)
     started = time.perf_counter()
     assert ui.materialize(key)["status"] == "SUCCESS"
     return time.perf_counter() - started
@@ -38,7 +32,7 @@ def measure(folder: Path, n_labels: int) -> list[str]:
     with served(project) as ui:
         runs = [launched(ui, project, project.current("load").parent.name) for _ in range(3)]
         project.write("rubric-pipeline.yaml", "sensor: {still_seconds: 1}")
-        add_a_label(project)
+        add_a_label(project.root)
         ui.finished(sensor_name="changed_files")
         ticks = ui.ask(TICKS, s=LOCATION | {"sensorName": "changed_files"})["sensorState"]["ticks"]
     seconds = [

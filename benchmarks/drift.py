@@ -5,12 +5,10 @@
 Each part makes the library calls that `run` and `compare` make. `public` and `cost` need RUBRIC_PIPELINE_SHARED.
 """
 
-import argparse
 import contextlib
 import io
 import re
 import resource
-import secrets
 import shutil
 import tempfile
 import time
@@ -21,6 +19,7 @@ from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
+from options import options_for
 from timing import COMMAND, cost, evaluator, load, row, shared
 
 from rubric_pipeline.commands.graph import graph
@@ -271,12 +270,8 @@ PARTS = {
 }
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("parts", nargs="*", metavar="PART")
-    parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6))
-    parser.add_argument("--nights", type=int, default=500)
-    arguments = parser.parse_args()
+    arguments = options_for(__doc__, PARTS, nights=500)
     print(f"seed {arguments.seed}")
-    for part in arguments.parts or PARTS:
+    for part in arguments.sections:
         print()
         PARTS[part](np.random.default_rng(arguments.seed), arguments.nights)

@@ -5,13 +5,12 @@
 Each section makes the library calls that a run makes, and prints a table for docs/methods/.
 """
 
-import argparse
-import secrets
 from collections import defaultdict
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from options import options_for
 
 from rubric_pipeline.config.rubric import Rubric
 from rubric_pipeline.diagnoses.calibration import calibrate, counted_graders
@@ -210,11 +209,7 @@ SECTIONS = {
 }
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("sections", nargs="*", help="default: all")
-    parser.add_argument("--seed", type=int, default=secrets.randbelow(10**6), help="default: a fresh one")
-    parser.add_argument("--panels", type=int, default=1200, help="simulated panels for each figure")
-    options = parser.parse_args()
+    options = options_for(__doc__, SECTIONS, panels=1200)
     print(f"Seed {options.seed}, {options.panels} panels a figure; ± is one standard error.")
-    for section in options.sections or SECTIONS:
+    for section in options.sections:
         SECTIONS[section](np.random.default_rng([options.seed, list(SECTIONS).index(section)]), options.panels)

@@ -1,14 +1,12 @@
 """Every other interface, as a whole process, on a small and a large project."""
 
-import secrets
 import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from options import SEED
 from timing import COMMAND, IMPORTS, cost, load, median, row
-
-SEED = secrets.randbelow(10**6)
 
 
 def interfaces(project: Path) -> Iterator[tuple[str, tuple[object, ...]]]:

@@ -3,15 +3,14 @@
 Usage: speed.py [PART...], of: intervals, scale, shapes, evaluators, huge. The last needs 15 GB of disk.
 """
 
-import secrets
 import sys
 import tempfile
 from pathlib import Path
 
 import yaml
-from timing import COMMAND, Cost, cost, evaluator, first_run, first_runs, load, median, row, shared
+from options import SEED
+from timing import COMMAND, Cost, add_a_label, cost, evaluator, first_run, first_runs, load, median, row, shared
 
-SEED = secrets.randbelow(10**6)
 MILLION = 1_000_000
 READ = """
 import pathlib, sys, pandas, pyarrow, pyarrow.csv
@@ -63,8 +62,7 @@ def scale(scratch: Path) -> None:
     tolerant, bare = (median([cost(sys.executable, "-c", READ + code, project) for _ in range(3)]) for code in READERS)
     extra = (tolerant.seconds - bare.seconds) / ours.seconds
     row("reading them, with every tolerance", tolerant, f"Arrow alone: {bare}", f"{extra:.0%} of the run more")
-    with (project / "labels.csv").open("a") as labels:
-        labels.write("one-more,grader-0001,truthfulness,3\n")
+    add_a_label(project)
     grown = cost(*COMMAND, "run", "--project", project)
     row("ten million, one row added", grown, "the first run", f"{grown.seconds / ours.seconds:.0%} of its time")
     rewrite(project / "labels.csv", "FROM rows ORDER BY random()")

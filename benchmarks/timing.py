@@ -1,6 +1,7 @@
 """What the timing benchmarks share: whole processes, their peak memory, and projects of a given size."""
 
 import os
+import secrets
 import shutil
 import subprocess
 import sys
@@ -70,6 +71,12 @@ def load(project: Path, n_labels: int, n_graders: int = 20, seed: int = 0) -> Pa
     shutil.copyfile(shared() / "data/rubric-kit-example/rubric.yaml", project / "rubric.yaml")
     evaluator(project, rubric="rubric.yaml", labels="labels*.csv", gold="gold.csv")
     return project
+
+
+def add_a_label(project: Path) -> None:
+    """On a new item, to a project from `load`."""
+    with (project / "labels.csv").open("a") as labels:
+        labels.write(f"{secrets.token_hex(4)},grader-0001,truthfulness,3\n")
 
 
 def row(*cells: object) -> None:
