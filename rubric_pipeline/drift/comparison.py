@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from rubric_pipeline.drift.change import some_of
 from rubric_pipeline.drift.published import Figure, Published, Subject
-from rubric_pipeline.phrases import listed
 from rubric_pipeline.stats.differences import difference, jackknife_correlation
 from rubric_pipeline.stats.intervals import Estimate
 from rubric_pipeline.warehouse.database import reading
@@ -71,7 +71,7 @@ def _difference(subject: Subject, a: Figure, b: Figure, is_paired: bool, is_resc
     elif is_rescaled:
         reason = "the scale or the metric differs"
     elif a.graders != b.graders:
-        reason = f"A's is that of {listed(a.graders, 6) or 'the panel'}, B's of {listed(b.graders, 6) or 'the panel'}"
+        reason = f"A's is that of {some_of(a.graders) or 'the panel'}, B's of {some_of(b.graders) or 'the panel'}"
     if reason:
         return Difference(subject, a.estimate, b.estimate, Estimate(reason=reason), "not comparable")
 

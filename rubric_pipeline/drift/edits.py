@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from rubric_pipeline.config.conditions import Conditions, FrozenModel
 from rubric_pipeline.config.configuration import Configuration
 from rubric_pipeline.config.rubric import Rubric
-from rubric_pipeline.phrases import listed
+from rubric_pipeline.drift.change import some_of
 from rubric_pipeline.warehouse.database import Connection
 
 
@@ -30,7 +30,7 @@ def edited_conditions(old: Conditions, new: Conditions) -> Iterator[str]:
 
 def _edited_model(name: str, old: FrozenModel | None, new: FrozenModel | None) -> Iterator[str]:
     if old and new and old != new:
-        yield f"{name} has a new {listed([field for field, value in new if value != getattr(old, field)], 6)}."
+        yield f"{name} has a new {some_of([field for field, value in new if value != getattr(old, field)])}."
     elif old != new:
         yield f"{name} is {'new' if new else 'gone'}."
 
@@ -62,7 +62,7 @@ def _edited_dimensions(rubric: Rubric, connection: Connection) -> Iterator[str]:
         if question != each.question:
             yield f"On {each.key}, the question differs."
         if points:
-            yield f"On {each.key}, the anchor differs at {listed(points, 6)}."
+            yield f"On {each.key}, the anchor differs at {some_of(points)}."
         if metric != each.metric:
             yield f"The metric of {each.key} goes from {metric} to {each.metric}."
         if weight != each.weight:

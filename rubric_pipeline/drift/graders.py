@@ -7,11 +7,10 @@ import numpy as np
 from scipy.special import bdtr
 
 from rubric_pipeline.arrays import Flags, Ints
-from rubric_pipeline.drift.change import LEVEL, LEVEL_OF_SHIFTS, Change
+from rubric_pipeline.drift.change import LEVEL, LEVEL_OF_SHIFTS, Change, some_of
 from rubric_pipeline.drift.errors import Errors, Scans, common_unit, scan_errors
 from rubric_pipeline.drift.timeline import Sample, Timeline
 from rubric_pipeline.labels.labels import Labels
-from rubric_pipeline.phrases import listed
 from rubric_pipeline.stats.panel import MIN_PANEL, panel_of
 
 _LEAST_SHIFT, _LEAST_RISE = 0.3, 0.2
@@ -48,7 +47,7 @@ def drifting_graders(timeline: Timeline) -> list[Change]:
     changes = [_described(timeline, *each) for each in found[:_MOST_ROWS]]
     if others := [labels.graders[each.grader] for each, _, _ in found[_MOST_ROWS:]]:
         remedy = "So many at once point to a common cause: check the instructions, the tool and the newest gold."
-        changes.append(Change("grader", f"{len(others):,} more graders drifted: {listed(others, 6)}.", remedy))
+        changes.append(Change("grader", f"{len(others):,} more graders drifted: {some_of(others)}.", remedy))
     return changes
 
 
@@ -110,7 +109,7 @@ def _described(timeline: Timeline, drift: _Drift, sample: Sample, reference: str
         (f"mean score less {reference}", "+") if drift.direction else (f"mean distance from {reference}", "")
     )
     finding = (
-        f"{name} has become {became} on {listed(keys, 6)} {timeline.since_in_words(start)}. "
+        f"{name} has become {became} on {some_of(keys)} {timeline.since_in_words(start)}. "
         f"Their {measure}{'' if dimension else ', over all dimensions,'} went from {earlier:{sign}z.2f} {unit} on "
         f"{n_earlier:,} items to {newest:{sign}z.2f} on {n_newest:,}."
     )
@@ -143,7 +142,7 @@ def rescoring_graders(labels: Labels, rescored: Ints) -> Iterator[Change]:
         name, rows = labels.graders[grader], np.flatnonzero(is_named[:, grader])
         keys = [labels.rubric.keys[row] for row in rows]
         finding = (
-            f"{name} scores the same items differently than in the previous run, on {listed(keys, 6)}: "
+            f"{name} scores the same items differently than in the previous run, on {some_of(keys)}: "
             f"{higher[rows, grader].sum():,} scores went up and {lower[rows, grader].sum():,} went down."
         )
         remedy = "If these are not corrections, find out what changed for this grader between the two rounds."

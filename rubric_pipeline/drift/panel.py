@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from rubric_pipeline.arrays import Ints, look_up, tally
-from rubric_pipeline.drift.change import LEVEL, Change
+from rubric_pipeline.drift.change import LEVEL, Change, some_of
 from rubric_pipeline.drift.timeline import Timeline
-from rubric_pipeline.phrases import listed
 from rubric_pipeline.stats.scan import critical_z, share_z
 
 _BATCHES_KEPT_APART = 60
@@ -39,10 +38,10 @@ def panel_changes(timeline: Timeline) -> Iterator[Change]:
         earlier, newest = theirs[:, :start].sum() / before[start], theirs[:, start:].sum() / after[start]
         when = timeline.since_in_words(start + skipped)
         if is_new:
-            finding = f"The panel changed: {listed(names, 6)} joined, and did {newest:.0%} of the grading {when}."
+            finding = f"The panel changed: {some_of(names)} joined, and did {newest:.0%} of the grading {when}."
             remedy = "See how they compare with gold and with the rest, and give them gold items if they have few."
         else:
-            finding = f"The panel changed: {listed(names, 6)} did {earlier:.0%} of the grading, and none {when}."
+            finding = f"The panel changed: {some_of(names)} did {earlier:.0%} of the grading, and none {when}."
             remedy = "If they are still grading, check that their newest labels reach the label files."
         subject, since = names[0] if len(names) == 1 else None, timeline.since(start + skipped)
         yield Change("panel", finding, remedy, True, _SHARE, None, subject, since, earlier=earlier, newest=newest)
@@ -62,6 +61,6 @@ def _work(timeline: Timeline, skipped: int) -> Ints:
 def graders_gone(earlier: list[str], present: list[str]) -> Iterator[Change]:
     """Graders whose labels the previous run had, and this one has not."""
     if gone := sorted(set(earlier) - set(present)):
-        finding = f"The panel changed: the previous run had labels of {listed(gone, 6)}, and this one has none."
+        finding = f"The panel changed: the previous run had labels of {some_of(gone)}, and this one has none."
         remedy = "If they were not excluded or merged on purpose, restore their labels."
         yield Change("panel", finding, remedy, subject=gone[0] if len(gone) == 1 else None)

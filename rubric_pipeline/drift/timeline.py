@@ -99,7 +99,8 @@ class Timeline:
         items = np.zeros(len(draw), bool)
         for key, each in ratings.items():
             items[each.item[look_up(draw, each.item) < look_up(share, batch[key])]] = True
-        kept = {key: each.rows_of(np.flatnonzero(items)) for key, each in ratings.items()}
+        drawn = np.flatnonzero(items)
+        kept = {key: each.rows_of(drawn) for key, each in ratings.items()}
         sampled = {key: each.take(kept[key]) for key, each in ratings.items()}
         return Sample(starts, items, sampled, {key: band[batch[key][kept[key]]] for key in ratings})
 
